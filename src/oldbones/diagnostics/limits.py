@@ -1,0 +1,29 @@
+"""Sizes past which input is refused at once. All lie far above real use."""
+
+from msgspec import Struct
+
+from oldbones.diagnostics.codes import LIMIT_EXCEEDED
+from oldbones.diagnostics.errors import InputError
+
+
+class Limit(Struct, frozen=True):
+    most: int
+    what: str
+
+    def check(self, found: float, *, file: str = "", path: str = "", offset: int | None = None) -> None:
+        if not found <= self.most:
+            message = f"{found:,.6g} {self.what} is past the limit of {self.most:,}"
+            raise InputError(LIMIT_EXCEEDED(message, file=file, path=path, offset=offset))
+
+
+FILE_BYTES = Limit(1 << 30, "bytes in one file")
+DECODED_BYTES = Limit(1 << 29, "bytes decompressed or expanded from one file")
+NESTING = Limit(100, "levels of nested chunks, resources or linked files")
+NODES = Limit(65_000, "nodes or joints in one model")
+VERTICES = Limit(10_000_000, "vertices in one model")
+TRIANGLES = Limit(20_000_000, "triangles in one model")
+INFLUENCES = Limit(256, "joints that move one vertex")
+PICTURE_SIDE = Limit(8192, "pixels along one side of a picture")
+CLIP_SECONDS = Limit(3600, "seconds in one clip")
+BAKED_KEYS = Limit(5_000_000, "keys baked for one clip (nodes times frames)")
+COORDINATE = Limit(10**12, "units from the origin")

@@ -1,0 +1,90 @@
+"""Inputs, and finding the files beside them in any letter case."""
+
+import os
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from msgspec import Struct
+
+from oldbones.diagnostics import InputError, Report, limits
+from oldbones.diagnostics.codes import UNREADABLE
+from oldbones.files.names import folded
+
+StrPath = str | os.PathLike[str]
+
+
+class Source(Struct, frozen=True):
+    """The bytes of one input, and where they came from."""
+
+    name: str
+    """How messages refer to it: the path as given, or the name of an archive's member."""
+    data: bytes
+    path: Path | None = None
+    """None for bytes and archive members, which have no neighbours on disk."""
+
+    @property
+    def stem(self) -> str:
+        return PurePath(self.name).stem
+
+    def __repr__(self) -> str:
+        return f"Source({self.name!r}, {len(self.data):,} bytes)"
+
+
+Input = StrPath | bytes | bytearray | memoryview | BinaryIO | Source
+
+
+def open_source(given: Input, report: Report | None = None) -> Source:
+    """Read a path, bytes or an open file. `report` remembers the path, so that no output replaces it."""
+    if isinstance(given, Source):
+        source = given
+    elif isinstance(given, bytes | bytearray | memoryview):
+        source = Source("model", bytes(given))
+    elif isinstance(given, str | os.PathLike):
+        source = _read_path(Path(given))
+    else:
+        name = getattr(given, "name", None)
+        path = Path(name) if isinstance(name, str) and Path(name).is_file() else None
+        source = Source(str(path or "model"), given.read(limits.FILE_BYTES.most + 1), path)
+    limits.FILE_BYTES.check(len(source.data), file=source.name)
+    if report is not None and source.path is not None:
+        report.inputs.append(source.path)
+    return source
+
+
+def _read_path(path: Path) -> Source:
+    try:
+        limits.FILE_BYTES.check(path.stat().st_size, file=str(path))
+        if not path.is_file():
+            raise InputError(UNREADABLE("this is a folder or a device, and a file is needed", file=str(path)))
+        return Source(str(path), path.read_bytes(), path)
+    except OSError as error:
+        raise InputError(UNREADABLE(error.strerror or str(error), file=str(path))) from error
+
+
+def files_in(folder: Path, *suffixes: str) -> list[Path]:
+    """List a folder's files that end in one of the lower-case suffixes, in an order that ignores case."""
+    names = [name for name in _names_in(folder) if name.lower().endswith(suffixes)]
+    return [path for name in sorted(names, key=lambda n: (folded(n), n)) if (path := folder / name).is_file()]
+
+
+def find(folder: Path, *parts: str) -> Path | None:
+    """Find `folder/part/part` in any letter case, the exact spelling first.
+
+    Parts are only ever compared with a folder's entries, so no name from a file can lead out of `folder`.
+    """
+    for part in parts:
+        names, wanted = _names_in(folder), folded(part)
+        match = part if part in names else min((name for name in names if folded(name) == wanted), default=None)
+        if match is None:
+            return None
+        folder /= match
+    return folder
+
+
+def _names_in(folder: Path) -> list[str]:
+    try:
+        return os.listdir(folder)  # noqa: PTH208 (several times faster than iterdir)
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except OSError as error:
+        raise InputError(UNREADABLE(error.strerror or str(error), file=str(folder))) from error
