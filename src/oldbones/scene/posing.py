@@ -1,0 +1,100 @@
+"""Where nodes and vertices are at a moment of a clip. With no clip, the scene is at rest."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from oldbones.scene.algebra import cofactors, compose, unit
+from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.clip import Clip
+from oldbones.scene.mesh import Influences, Mesh
+
+if TYPE_CHECKING:
+    from oldbones.scene.model import Scene
+
+_REST = Clip("", 0.0)
+
+
+def local_pose(scene: "Scene", clip: Clip | None = None, seconds: ArrayLike = 0.0) -> tuple[Floats, Floats, Floats]:
+    """Return translations, rotations and scales: (nodes, 3 or 4), or (moments, nodes, 3 or 4) for several times."""
+    clip, moments = clip or _REST, np.atleast_1d(np.asarray(seconds, np.float64))
+    pick = slice(None) if np.ndim(seconds) else 0
+    return (
+        clip.translations.sample(moments, np.reshape([n.translation for n in scene.nodes], (-1, 3)))[pick],
+        clip.rotations.sample(moments, np.reshape([n.rotation for n in scene.nodes], (-1, 4)))[pick],
+        clip.scales.sample(moments, np.reshape([n.scale for n in scene.nodes], (-1, 3)))[pick],
+    )
+
+
+def accumulate(node_to_parent: Floats, parents: Integers) -> Floats:
+    """Multiply (..., nodes, 4, 4) local matrices down the tree.
+
+    Each round doubles the stretch of ancestors that a matrix covers, so a chain of 10,000 takes 14.
+    """
+    result, above = node_to_parent.copy(), parents.copy()
+    while len(open_nodes := np.flatnonzero(above >= 0)):
+        result[..., open_nodes, :, :] = result[..., above[open_nodes], :, :] @ result[..., open_nodes, :, :]
+        above[open_nodes] = above[above[open_nodes]]
+    return result
+
+
+def joint_to_world(scene: "Scene", clip: Clip | None = None, seconds: ArrayLike = 0.0) -> Floats:
+    """Return (nodes, 4, 4) matrices, or (moments, nodes, 4, 4) for several times."""
+    return accumulate(compose(*local_pose(scene, clip, seconds)), scene.parents)
+
+
+def skin(influences: Influences, to_world: Floats) -> Floats:
+    """Return (..., V, 3) positions under (..., nodes, 4, 4) matrices, by the equation in `scene.mesh`."""
+    matrices = np.take(to_world[..., :3, :], influences.joints, axis=-3)
+    weighted = np.concatenate([influences.positions, np.ones_like(influences.positions[..., :1])], -1)
+    return np.einsum("...vkij,vkj->...vi", matrices, weighted * influences.weights[..., None].astype(matrices.dtype))
+
+
+def skin_normals(influences: Influences, to_world: Floats) -> Floats:
+    """Return (..., V, 3) unit normals: the blend of each joint's own unit normal."""
+    matrices = np.take(cofactors(to_world[..., :3, :3]), influences.joints, axis=-3)
+    turned = unit(np.einsum("...vkij,vkj->...vki", matrices, influences.normals))
+    return unit(np.einsum("...vki,vk->...vi", turned, influences.weights))
+
+
+def morphed(scene: "Scene", clip: Clip | None = None, seconds: float = 0.0) -> Iterator[Influences]:
+    """Yield each mesh's influences with its morphs added."""
+    rest = np.reshape([channel.weight for channel in scene.morph_channels], (-1, 1))
+    weights = (clip or _REST).morph_weights.sample(np.array([seconds]), rest)[0, :, 0]
+    for mesh in scene.meshes:
+        base = mesh.influences
+        places, directions = base.positions, base.normals
+        for morph in mesh.morphs:
+            if weight := weights[morph.channel]:
+                places = places + weight * morph.positions
+                directions = directions if morph.normals is None else directions + weight * morph.normals
+        yield Influences(base.joints, base.weights, places, directions)
+
+
+def positions(scene: "Scene", clip: Clip | None = None, seconds: float = 0.0) -> Floats:
+    """Return (V, 3) world positions of all meshes' vertices, in order."""
+    to_world = joint_to_world(scene, clip, seconds)
+    return np.concatenate([np.empty((0, 3)), *(skin(part, to_world) for part in morphed(scene, clip, seconds))])
+
+
+def normals(scene: "Scene", clip: Clip | None = None, seconds: float = 0.0) -> Floats:
+    """Return (V, 3) unit normals for `positions`."""
+    to_world = joint_to_world(scene, clip, seconds)
+    return np.concatenate([np.empty((0, 3)), *(skin_normals(part, to_world) for part in morphed(scene, clip, seconds))])
+
+
+def all_triangles(meshes: Sequence[Mesh], to_world: Floats | None = None) -> Integers:
+    """Return (T, 3) indices into `positions`. Given (nodes, 4, 4) matrices, those of mirrored nodes are rewound."""
+    parts, start = [np.empty((0, 3), np.intp)], 0
+    for mesh in meshes:
+        mirrored = to_world is not None and not mesh.skinned and np.linalg.det(to_world[mesh.node]) < 0
+        parts.append((mesh.triangles[:, ::-1] if mirrored else mesh.triangles).astype(np.intp) + start)
+        start += len(mesh.influences)
+    return np.concatenate(parts)
+
+
+def diagonal(points: Floats) -> float:
+    """Return the diagonal of the box around (V, 3) points, of which errors are shares. 1 if there is no such box."""
+    return (float(np.linalg.norm([np.ptp(axis) for axis in points.T])) if len(points) else 0.0) or 1.0
