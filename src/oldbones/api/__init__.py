@@ -1,0 +1,1 @@
+"""The operations that the library offers, and that the command line calls."""

@@ -1,0 +1,79 @@
+"""Loading, saving and converting one model. Keywords are the fields of `converters.options.Options`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+
+from oldbones.converters.options import Options
+from oldbones.converters.registry import Export, Original, exporter_for, importer_for
+from oldbones.diagnostics import Report, UsageError
+from oldbones.diagnostics.codes import BAD_USAGE
+from oldbones.files import Input, Outputs, StrPath, open_source, write_files
+from oldbones.scene import Scene
+from oldbones.scene.resize import resized
+from oldbones.scene.validate import validate
+
+
+def load(source: Input, **options: Any) -> Scene:
+    """Load a CIR, BIFF, NIFF or glTF from a path, bytes or an open file, with the companions beside it."""
+    chosen = Options.of(**options)
+    scene = resized(load_scene(source, chosen), chosen.scale)
+    if chosen.strict:
+        scene.report.require_exact()
+    return scene
+
+
+def save(scene: Scene, path: StrPath, **options: Any) -> Report:
+    """Write a scene, and its companions, in the format of the path's extension."""
+    validate(scene)
+    return save_scene(scene, Path(path), Options.of(**options))
+
+
+def convert(source: Input, path: StrPath | None = None, **options: Any) -> Report:
+    """Load and save. With no path, write a `.glb` beside the source."""
+    chosen = Options.of(**options)
+    if path is not None:
+        exporter_for(Path(path).name)  # refuse an unknown extension before any work
+    scene = load_scene(source, replace(chosen, anim=None) if chosen.like else chosen)
+    if path is None and not scene.report.inputs:
+        raise UsageError(BAD_USAGE("bytes have no folder to write into, so an output path is needed"))
+    return save_scene(scene, Path(path or scene.report.inputs[0].with_suffix(".glb")), chosen)
+
+
+@np.errstate(all="ignore")  # absurd numbers in a file end in a diagnostic, not in numpy's warnings
+def load_scene(given: Input, options: Options) -> Scene:
+    report = Report()
+    source = open_source(given, report)
+    report.file = source.name
+    scene = replace(importer_for(source)(source, options, report), report=report)
+    validate(scene)
+    return scene
+
+
+def save_scene(scene: Scene, path: Path, options: Options) -> Report:
+    outputs, report = encode_scene(scene, path.name, options)
+    write_files({path.parent / name: chunks for name, chunks in outputs.items()}, report, force=options.force)
+    return report
+
+
+@np.errstate(all="ignore")
+def encode_scene(scene: Scene, name: str, options: Options, original: Original | None = None) -> tuple[Outputs, Report]:
+    """Return the files that saving would write. `original` stands in for `options.like`, already loaded."""
+    export_scene = exporter_for(name)
+    report = Report(scene.report.file or name)
+    report.include(scene.report)
+    scene = resized(scene, options.scale)
+    if original is None and options.like is not None:
+        source = open_source(options.like)
+        original = Original(source, load_scene(source, replace(options, textures=None)))
+    if original is not None:
+        from oldbones.api.skeleton import onto_skeleton
+
+        report.inputs += original.scene.report.inputs
+        scene = onto_skeleton(scene, original.scene, options, report)
+    outputs = export_scene(scene, Export(name, options, report, original))
+    if options.strict:
+        report.require_exact()
+    return outputs, report

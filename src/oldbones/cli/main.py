@@ -1,0 +1,94 @@
+"""Choosing the command, and turning its outcome into an exit status."""
+
+import argparse
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+from oldbones import __version__
+
+COMMANDS = {
+    "convert": "files, folders, archives or a game install, to another format",
+    "info": "what is in it",
+    "check": "what is wrong with it",
+    "compare": "how far apart two models are, in every clip",
+    "render": "a picture: .png, or animated .gif or .webp",
+    "view": "in the browser",
+    "dump": "every field of a file, as editable JSON",
+    "build": "the file again, from that JSON",
+    "unpack": "an XARC archive, into a folder",
+    "pack": "a folder, into an XARC archive",
+    "mod": "a ScummVM mod that replaces a character",
+}
+_EXAMPLES = """examples:
+  oldbones convert april.cir                       write april.glb beside it
+  oldbones convert "The Longest Journey" -o out    every character and prop of the game
+  oldbones convert hero.glb -o hero.niff
+  oldbones view april.cir
+
+`oldbones COMMAND --help` has more. A file or folder given with no command is converted."""
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run one command. Return 0 when done, 1 for bad input or a failed check, and 2 for bad usage."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] not in COMMANDS and os.path.exists(arguments[0]):  # noqa: PTH110 (pathlib is slow to import)
+        arguments = ["convert", *arguments]
+    name = arguments[0] if arguments else ""
+    if name not in COMMANDS:
+        overview = _overview()
+        overview.parse_args(arguments)
+        overview.print_help(sys.stderr)
+        return 2
+    command = import_module(f"oldbones.cli.commands.{name}")
+    parser = argparse.ArgumentParser(
+        f"oldbones {name}", description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    command.configure(parser)
+    parser.add_argument("--json", action="store_true", help="give the result as JSON")
+    args = parser.parse_intermixed_args(arguments[1:])
+
+    from oldbones.cli.console import show_error
+    from oldbones.diagnostics import Error, UsageError
+
+    try:
+        return command.execute(args)
+    except Error as error:
+        show_error(error, as_json=args.json)
+        return 2 if isinstance(error, UsageError) else 1
+
+
+def _overview() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "oldbones",
+        description="Move animated characters between The Longest Journey's CIR, the Nintendo 64's NIFF and glTF.",
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"oldbones {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    return parser
+
+
+def run() -> None:
+    """Be the `oldbones` program: set up the process, run `main` and exit."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool costs a quarter of numpy's import
+    gc.set_threshold(100_000)  # collections during imports find nothing
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a legacy console lacks many letters
+    try:
+        status = main()
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        print("oldbones: stopped", file=sys.stderr)
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 1
+    gc.freeze()  # spares the collector a last walk over every module
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""The Nintendo 64's NIFF, to a scene and back."""

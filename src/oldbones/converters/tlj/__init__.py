@@ -1,0 +1,1 @@
+"""The Longest Journey: characters, props, pictures and the game's catalogue."""

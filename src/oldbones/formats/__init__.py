@@ -1,0 +1,1 @@
+"""Bytes to a lossless, file-shaped document and back. No geometry."""

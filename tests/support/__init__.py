@@ -1,0 +1,1 @@
+"""Independent judges and sample builders that the tests share."""

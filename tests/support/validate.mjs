@@ -1,0 +1,15 @@
+// Run the Khronos validator on each file named, and print its errors and warnings as JSON.
+import { readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import validator from "gltf-validator";
+
+const findings = [];
+for (const path of process.argv.slice(2)) {
+  const report = await validator.validateBytes(readFileSync(path), {
+    maxIssues: 0,
+    externalResourceFunction: async (uri) => readFileSync(join(dirname(path), decodeURIComponent(uri))),
+  });
+  const serious = report.issues.messages.filter((message) => message.severity <= 1);
+  findings.push(...serious.slice(0, 20).map((m) => `${path}: ${m.code} at ${m.pointer}: ${m.message}`));
+}
+console.log(JSON.stringify(findings));
