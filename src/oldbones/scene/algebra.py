@@ -84,6 +84,12 @@ def affine(linear: Floats, translation: Floats) -> Floats:
     return matrix
 
 
+def rigid_inverse(matrix: Floats) -> Floats:
+    """Invert (..., 4, 4) matrices that only rotate and translate."""
+    back = np.swapaxes(matrix[..., :3, :3], -1, -2)
+    return affine(back, -apply(back, matrix[..., :3, 3]))
+
+
 def compose(translation: Floats, rotation: Floats, scale: Floats) -> Floats:
     """Return (..., 4, 4) matrices that scale, then rotate, then translate."""
     return affine(rotation_matrix(rotation) * scale[..., None, :], translation)

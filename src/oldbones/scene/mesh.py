@@ -6,12 +6,15 @@ K is 1 for rigid meshes and clusters, 2 for CIR and anything for envelopes. For 
 matrix times the vertex. So every format loads exactly, and one function poses them all.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from msgspec import Struct
 
 from oldbones.scene.arrays import Extras, Floats, Integers
+
+BLOCK = 16_384
+"""Vertices worked on at a time, so that temporary arrays stay in the processor's cache."""
 
 
 class Influences(Struct, eq=False):
@@ -48,6 +51,15 @@ class Influences(Struct, eq=False):
         width = max(part.joints.shape[1] for part in parts)
         wide = [part.widened(width) for part in parts]
         return cls(*(np.concatenate([getattr(part, field) for part in wide]) for field in cls.__struct_fields__))
+
+    def blocks(self) -> Iterator["Influences"]:
+        return (self[start : start + BLOCK] for start in range(0, len(self), BLOCK))
+
+    def heaviest_first(self) -> "Influences":
+        """Sort each row by weight, and drop the slots that no row uses."""
+        width = np.count_nonzero(self.weights, axis=1).max(initial=1)
+        slots = np.arange(len(self))[:, None], np.argsort(-self.weights, axis=1, kind="stable")[:, :width]
+        return Influences(self.joints[slots], self.weights[slots], self.positions[slots], self.normals[slots])
 
     def widened(self, width: int) -> "Influences":
         if self.joints.shape[1] == width:

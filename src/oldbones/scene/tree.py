@@ -29,3 +29,25 @@ def with_ancestors(parents: Integers, chosen: Flags) -> Flags:
     for node in reversed(depth_first(parents)):
         result[above[node]] |= result[node]
     return np.array(result[:-1], bool)
+
+
+class Groups:
+    """Nodes that are joined into groups one pair at a time (union-find)."""
+
+    def __init__(self, count: int) -> None:
+        self._leaders = list(range(count))
+
+    def leader(self, node: int) -> int:
+        while self._leaders[node] != node:
+            self._leaders[node] = self._leaders[self._leaders[node]]
+            node = self._leaders[node]
+        return node
+
+    def join(self, a: int, b: int) -> bool:
+        """Return whether the two were apart."""
+        a, b = self.leader(a), self.leader(b)
+        self._leaders[b] = a
+        return a != b
+
+    def labels(self) -> Integers:
+        return np.array([self.leader(node) for node in range(len(self._leaders))], np.intp)
