@@ -24,7 +24,7 @@ def test_many_colours_are_approximated():
     rgb = np.stack(np.broadcast_arrays(ramp[:, None], ramp[None], np.uint8(9)), -1)
     indices, palette = palettised(rgb, 16)
     assert len(palette) <= 16
-    assert np.abs(palette[indices].astype(int) - rgb).max() <= 34
+    assert (palette[indices].astype(int) - rgb).std() < 16  # an even 4 by 4 grid, the best there is, gives 15.06
 
 
 def test_nearest_indices():
