@@ -23,8 +23,10 @@ def write_files(files: Mapping[Path, Chunks], report: Report, *, force: bool = F
     Each goes to a hidden neighbour first and is renamed once all are complete. A file of the same name, in any
     letter case, is replaced only with `force`, and never if `report` lists it as an input.
     """
-    path = Path()
+    path, given = Path(), list(files)
     try:
+        # `new/../hero.cir` would look free until `new` is made.
+        files = {p.parent.resolve() / p.name if ".." in p.parts else p: chunks for p, chunks in files.items()}
         existing = _files_in_the_way(files, report.inputs, force)
         with ExitStack() as undo:
             drafts, backups = {}, []
@@ -47,7 +49,7 @@ def write_files(files: Mapping[Path, Chunks], report: Report, *, force: bool = F
         raise OutputError(UNWRITABLE(error.strerror or str(error), file=str(path))) from error
     for backup in backups:
         _discard(backup)
-    report.outputs += files
+    report.outputs += given
 
 
 def _files_in_the_way(paths: Iterable[Path], inputs: list[Path], force: bool) -> dict[Path, Path]:
