@@ -43,6 +43,28 @@ class Curves(Struct, eq=False):
             np.array([curve.held for curve in curves], bool),
         )
 
+    @classmethod
+    def join(cls, parts: Sequence["Curves"]) -> "Curves":
+        """Lay several sets end to end, as when one operation is to serve many clips. Targets may then repeat."""
+        parts = [part for part in parts if len(part)]
+        if len(parts) < 2:
+            return parts[0] if parts else cls.pack()
+        offsets = np.cumsum([0, *(len(part.seconds) for part in parts)])
+        starts = np.concatenate([*(part.starts[:-1] for part in parts), [0]])
+        return cls(
+            np.concatenate([part.targets for part in parts]),
+            starts + np.repeat(offsets, [*map(len, parts), 1]),
+            np.concatenate([part.seconds for part in parts]),
+            np.concatenate([part.values for part in parts]),
+            np.concatenate([part.held for part in parts]),
+        )
+
+    @classmethod
+    def constant(cls, targets: Integers, values: Floats) -> "Curves":
+        """Give each target one key, at time 0."""
+        count = len(targets)
+        return cls(targets, np.arange(count + 1), np.zeros(count, values.dtype), values, np.zeros(count, bool))
+
     def __len__(self) -> int:
         return len(self.targets)
 

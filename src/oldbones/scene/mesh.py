@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from oldbones.scene.arrays import Extras, Floats, Integers
 
-BLOCK = 16_384
+BLOCK = 8192
 """Vertices worked on at a time, so that temporary arrays stay in the processor's cache."""
 
 

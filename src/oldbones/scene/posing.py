@@ -45,18 +45,34 @@ def joint_to_world(scene: "Scene", clip: Clip | None = None, seconds: ArrayLike 
     return accumulate(compose(*local_pose(scene, clip, seconds)), scene.parents)
 
 
+def by_joint(matrices: Floats, joints: Integers, vectors: Floats) -> Floats:
+    """Return (..., V, K, 3): each of (V, K, 3) vectors times its joint's matrix.
+
+    Matrices are (..., nodes, 3, 3) for directions, or (..., nodes, 4, 4) for points. The work is laid out with
+    vertices along the last axis, which is twice as fast, and the result is a view of that.
+    """
+    chosen = np.take(np.moveaxis(matrices[..., :3, :], -3, -1), joints.T, axis=-1)
+    result = np.einsum("...ijkv,jkv->...ikv", chosen[..., :3, :, :], np.ascontiguousarray(vectors.T, chosen.dtype))
+    if matrices.shape[-1] == 4:
+        result += chosen[..., 3, :, :]
+    return result.swapaxes(-1, -3)
+
+
+def blend(copies: Floats, weights: Floats) -> Floats:
+    """Return (..., V, 3) weighted sums of what `by_joint` gives."""
+    planes = np.einsum("...ikv,kv->...iv", copies.swapaxes(-1, -3), np.ascontiguousarray(weights.T, copies.dtype))
+    return planes.swapaxes(-1, -2)
+
+
 def skin(influences: Influences, to_world: Floats) -> Floats:
     """Return (..., V, 3) positions under (..., nodes, 4, 4) matrices, by the equation in `scene.mesh`."""
-    matrices = np.take(to_world[..., :3, :], influences.joints, axis=-3)
-    weighted = np.concatenate([influences.positions, np.ones_like(influences.positions[..., :1])], -1)
-    return np.einsum("...vkij,vkj->...vi", matrices, weighted * influences.weights[..., None].astype(matrices.dtype))
+    return blend(by_joint(to_world, influences.joints, influences.positions), influences.weights)
 
 
 def skin_normals(influences: Influences, to_world: Floats) -> Floats:
     """Return (..., V, 3) unit normals: the blend of each joint's own unit normal."""
-    matrices = np.take(cofactors(to_world[..., :3, :3]), influences.joints, axis=-3)
-    turned = unit(np.einsum("...vkij,vkj->...vki", matrices, influences.normals))
-    return unit(np.einsum("...vki,vk->...vi", turned, influences.weights))
+    turned = by_joint(cofactors(to_world[..., :3, :3]), influences.joints, influences.normals)
+    return unit(blend(unit(turned), influences.weights))
 
 
 def morphed(scene: "Scene", clip: Clip | None = None, seconds: float = 0.0) -> Iterator[Influences]:

@@ -1,0 +1,58 @@
+"""One position and one normal a vertex, from its copies in each joint's space."""
+
+import numpy as np
+from msgspec import Struct
+
+from oldbones.scene import Influences
+from oldbones.scene.algebra import cofactors, length, unit
+from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.mesh import BLOCK
+from oldbones.scene.posing import blend, by_joint
+
+
+class Merged(Struct, eq=False):
+    """V vertices in the bind pose."""
+
+    positions: Floats
+    """(V, 3) float32."""
+    normals: Floats
+    """(V, 3) float32, of unit length."""
+    joints: Integers
+    """(V, K) node indices."""
+    errors: Floats
+    """(V,): no pose of rigid joints puts the vertex further than this from where the source has it."""
+
+
+def merge(part: Influences, joint_to_mesh: Floats, shown: Floats) -> Merged:
+    """Blend each vertex's copies under the bind matrices.
+
+    A copy that lies a distance d from the blend is off by d in every pose, so the error is at most `Σ weight * d`.
+    For two joints with a gap g between their copies, that is `2 w (1 - w) g`.
+
+    The copies of a normal need not agree with any bind pose, so it is made exact in one pose, `shown`. glTF turns it
+    by the inverse transpose of the blended skin matrix S, so `Sᵀ n` is stored for a posed normal n.
+    """
+    to_mesh = joint_to_mesh.astype(np.float32)
+    to_shown = cofactors(shown[:, :3, :3]).astype(np.float32)
+    from_shown = (shown @ np.linalg.inv(joint_to_mesh))[:, :3, :3].swapaxes(1, 2).astype(np.float32)
+    positions, normals = np.empty((len(part), 3), np.float32), np.empty((len(part), 3), np.float32)
+    errors = np.empty(len(part), np.float32)
+    for number, block in enumerate(part.blocks()):
+        rows = slice(number * BLOCK, (number + 1) * BLOCK)
+        joints, weights = block.joints.astype(np.intp, order="F"), block.weights.astype(np.float32, order="F")
+        copies = by_joint(to_mesh, joints, block.positions)
+        positions[rows] = middle = blend(copies, weights)
+        copies -= middle[:, None]
+        errors[rows] = np.einsum("vk,vk->v", length(copies), weights)
+        posed = blend(unit(by_joint(to_shown, joints, block.normals)), weights)
+        stored = blend(by_joint(from_shown, joints, np.broadcast_to(posed[:, None], copies.shape)), weights)
+        normals[rows] = unit_normals(stored)
+    return Merged(positions, normals, part.joints, errors)
+
+
+def unit_normals(directions: Floats) -> Floats:
+    """Scale (V, 3) directions to length 1. One without a length points up, since glTF allows no other."""
+    sizes = length(directions)
+    result = directions / np.maximum(sizes, 1e-18)[:, None]
+    result[~((sizes > 1e-18) & (sizes < np.inf))] = 0, 1, 0
+    return result
