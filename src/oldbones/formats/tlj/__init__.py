@@ -1,0 +1,1 @@
+"""The files of The Longest Journey, one module each. All are little-endian and unpadded."""
