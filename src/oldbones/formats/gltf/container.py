@@ -11,7 +11,7 @@ import msgspec
 from oldbones.diagnostics import InputError
 from oldbones.diagnostics.codes import BAD_VALUE, LIMIT_EXCEEDED, TRUNCATED, UNKNOWN_FORMAT
 from oldbones.files import Source
-from oldbones.formats.gltf.schema import Document, Property
+from oldbones.formats.gltf.schema import Asset, Document, Property
 
 Chunk = bytes | bytearray | memoryview
 Record = TypeVar("Record")
@@ -72,21 +72,34 @@ def _glb_bodies(data: memoryview, file: str) -> dict[bytes, slice]:
     return bodies
 
 
+class _Head(msgspec.Struct):
+    """The part that all versions of glTF share."""
+
+    asset: Asset
+
+
 def _parse(text: memoryview, offset: int, file: str) -> Document:
     if text[:3] == codecs.BOM_UTF8:
         text, offset = text[3:], offset + 3
     json = bytes(text).rstrip(b"\0")  # some exporters pad with zeros
+    asset = _decode(json, _Head, offset, file).asset
+    if asset.version.partition(".")[0] != "2" or asset.min_version not in (None, "2.0"):
+        message = f"this is glTF {asset.min_version or asset.version}, and only 2.0 is read"
+        raise InputError(UNKNOWN_FORMAT(message, file=file, path="/asset"))
+    return _decode(json, Document, offset, file)
+
+
+def _decode(json: bytes, kind: type[Record], offset: int, file: str) -> Record:
     try:
-        # Not strict, because glTF lets an integer be written as 3.0 or 3e0.
-        return msgspec.json.decode(json, type=Document, strict=False)
+        return msgspec.json.decode(json, type=kind, strict=False)  # glTF lets an integer be written as 3.0 or 3e0
     except msgspec.ValidationError as error:
         raise _misfit(error, file, "") from error
-    except msgspec.DecodeError as error:
-        problem, at = re.subn(r" \(byte \d+\)$", "", str(error))
-        offset += int(re.findall(r"\d+", str(error))[-1]) if at else len(json)
-        raise InputError((BAD_VALUE if at else TRUNCATED)(problem, file=file, offset=offset)) from error
-    except UnicodeDecodeError as error:
-        raise InputError(BAD_VALUE("the JSON is not in UTF-8; save it in that encoding", file=file)) from error
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        problem, _, byte = str(error).removesuffix(")").partition(" (byte ")
+        if "truncated" in problem:
+            raise InputError(TRUNCATED("the JSON ends too soon", file=file, offset=offset + len(json))) from error
+        message = f"{problem}; glTF is JSON, saved as UTF-8"
+        raise InputError(BAD_VALUE(message, file=file, offset=offset + int(byte) if byte else None)) from error
     except RecursionError as error:
         raise InputError(LIMIT_EXCEEDED("the JSON is nested too deeply", file=file)) from error
 

@@ -38,12 +38,13 @@ class Light(Named):
     type: Literal["directional", "point", "spot"]
     color: Vector3 | None = None
     intensity: Number = 1.0
+    range: Number | None = None
 
 
 class Lights(Property):
     """KHR_lights_punctual, on the document."""
 
-    lights: list[Light] = []
+    lights: list[Light]
 
 
 class NodeLight(Property):
