@@ -12,7 +12,7 @@ A record is a class whose annotations follow the file. Words that can be worked 
 
 from oldbones.binary.arrays import Array, Table
 from oldbones.binary.codec import Codec, Scope, Wrapper, codec_of
-from oldbones.binary.compound import Choice, List, OneOf, Optional, When, Within
+from oldbones.binary.compound import Choice, List, Note, OneOf, Optional, When, Within
 from oldbones.binary.cursor import Cursor, Fault
 from oldbones.binary.derived import Computed, Constant, Count, Span
 from oldbones.binary.layout import Layout, Record, decode, encode
@@ -32,6 +32,7 @@ __all__ = [
     "Layout",
     "List",
     "Locator",
+    "Note",
     "Number",
     "Numbers",
     "OneOf",

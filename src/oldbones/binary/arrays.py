@@ -1,7 +1,7 @@
 """Runs of fixed-size records, each run one numpy array."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,23 @@ Table = NDArray[Any]
 class Array(Sized):
     """Rows of one dtype, read as a view of the file's bytes. A dtype such as `("<f4", 3)` gives (rows, 3)."""
 
+    rare_columns: Mapping[str, int | bytes] = {}
+    """Columns that a table has only if some row needs them, with the value that the other rows hold."""
+
     def __init__(self, row: Any, length: Length) -> None:
         super().__init__(length)
         self.row: np.dtype[Any] = np.dtype(row)
 
     def empty(self) -> Table:
         return np.zeros(0, self.row)
+
+    def widened(self, rows: Table, columns: Mapping[str, Any]) -> Table:
+        """Return a copy of the rows with some of the rare columns added."""
+        added = [(name, object if isinstance(self.rare_columns[name], bytes) else np.int64) for name in columns]
+        wide = np.zeros(len(rows), self.row.descr + added)
+        for name in wide.dtype.names or ():
+            wide[name] = np.array(columns[name], wide.dtype[name]) if name in columns else rows[name]
+        return wide
 
     def read(self, cursor: Cursor, scope: Scope) -> Table:
         count = self.read_count(cursor, scope, self.row.itemsize)

@@ -67,6 +67,16 @@ class When(Wrapper):
         self.condition, self.kind = condition, kind
 
 
+class Note(When):
+    """A fact about how a record lay on disk, which other fields' codecs set and heed. It has no bytes of its own.
+
+    JSON holds it as a plain value of Python type `kind`, and only where it is true.
+    """
+
+    def __init__(self, kind: type) -> None:
+        super().__init__(lambda scope: False, kind)
+
+
 class Optional(Wrapper):
     """A field near the end of its file or block, which is None if the bytes that remain do not hold one."""
 

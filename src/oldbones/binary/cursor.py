@@ -1,5 +1,7 @@
 """A position in a file's bytes that cannot pass their end, and the exception for what is wrong there."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from msgspec import Struct
@@ -21,6 +23,15 @@ class Fault(Exception):
 
     def in_file(self, file: str) -> InputError:
         return InputError(self.code(self.message, file=file, path=self.path, offset=self.offset))
+
+
+@contextmanager
+def under(*keys: str | int) -> Iterator[None]:
+    """Put any fault under this part of a path."""
+    try:
+        yield
+    except Fault as fault:
+        raise fault.under(*keys) from None
 
 
 class Place(Struct):

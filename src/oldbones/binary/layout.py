@@ -104,7 +104,7 @@ class Layout(Codec):
                 scope.field = name
                 if not name:
                     step.read(cursor, scope)
-                elif type(step) is not When or step.condition(scope):
+                elif not isinstance(step, When) or step.condition(scope):
                     scope[name] = step.read(cursor, scope)
         except Fault as fault:
             fault.offset = cursor.offset if fault.offset is None else fault.offset
