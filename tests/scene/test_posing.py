@@ -68,8 +68,8 @@ def test_resizing_scales_every_pose():
 
 
 def test_node_names_are_unique_portable_and_stable():
-    scene = Scene("s", [Node(name, is_joint=True) for name in ("", "arm L", "x", "x", "é" * 60, "joint_0")])
-    assert node_names(scene) == ["joint_0", "arm_L", "x_2", "x_3", "é" * 27, "joint_0_2"]
+    scene = Scene("s", [Node(name, is_joint=True) for name in ("", "arm L", "x", "x", "é" * 60, "joint_0", "arm_L")])
+    assert node_names(scene) == ["joint_0", "arm L", "x_2", "x_3", "é" * 27, "joint_0_2", "arm_L_2"]
     assert corrected_joint(corrective_name("arm_L", 12)) == "arm_L"
 
 

@@ -53,13 +53,15 @@ def load_scene(given: Input, options: Options) -> Scene:
 
 
 def save_scene(scene: Scene, path: Path, options: Options) -> Report:
-    outputs, report = encode_scene(scene, path.name, options)
+    outputs, report = encode_scene(scene, path.name, options, folder=path.parent)
     write_files({path.parent / name: chunks for name, chunks in outputs.items()}, report, force=options.force)
     return report
 
 
 @np.errstate(all="ignore")
-def encode_scene(scene: Scene, name: str, options: Options, original: Original | None = None) -> tuple[Outputs, Report]:
+def encode_scene(
+    scene: Scene, name: str, options: Options, original: Original | None = None, folder: Path | None = None
+) -> tuple[Outputs, Report]:
     """Return the files that saving would write. `original` stands in for `options.like`, already loaded."""
     export_scene = exporter_for(name)
     report = Report(scene.report.file or name)
@@ -73,7 +75,7 @@ def encode_scene(scene: Scene, name: str, options: Options, original: Original |
 
         report.inputs += original.scene.report.inputs
         scene = onto_skeleton(scene, original.scene, options, report)
-    outputs = export_scene(scene, Export(name, options, report, original))
+    outputs = export_scene(scene, Export(name, options, report, original, folder))
     if options.strict:
         report.require_exact()
     return outputs, report

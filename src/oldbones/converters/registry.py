@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from importlib import import_module
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -29,6 +30,8 @@ class Export(Struct):
     report: Report
     original: Original | None = None
     """If set, the scene has been put on this model's skeleton and has its nodes, in its order."""
+    folder: Path | None = None
+    """Where the files will be written, if on disk at all."""
 
 
 Importer = Callable[[Source, Options, Report], Scene]

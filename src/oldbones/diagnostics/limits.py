@@ -12,8 +12,10 @@ class Limit(Struct, frozen=True):
 
     def check(self, found: float, *, file: str = "", path: str = "", offset: int | None = None) -> None:
         if not found <= self.most:
-            message = f"{found:,.6g} {self.what} is past the limit of {self.most:,}"
-            raise InputError(LIMIT_EXCEEDED(message, file=file, path=path, offset=offset))
+            raise InputError(LIMIT_EXCEEDED(self.excess(found), file=file, path=path, offset=offset))
+
+    def excess(self, found: float) -> str:
+        return f"{found:,.10g} {self.what} is past the limit of {self.most:,}"
 
 
 FILE_BYTES = Limit(1 << 30, "bytes in one file")

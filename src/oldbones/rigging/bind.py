@@ -13,11 +13,12 @@ pose: it is off by up to 5% of the model's size.
 from collections.abc import Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from oldbones.rigging.links import Links, find_links
-from oldbones.scene import Clip, Influences, Scene
+from oldbones.scene import Clip, Influences, Node, Scene
 from oldbones.scene.algebra import affine as join
-from oldbones.scene.algebra import apply, nearest_rotation, rigid_inverse, rotation_matrix
+from oldbones.scene.algebra import apply, nearest_rotation, quaternion, rigid_inverse, rotation_matrix
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.posing import accumulate, local_pose
 from oldbones.scene.tree import Groups, depth_first
@@ -32,6 +33,13 @@ def start_pose(scene: Scene, clip: Clip | None = None) -> Floats:
     """Return (nodes, 4, 4) rigid matrices: the rest pose, or a clip's first frame, with no scale."""
     translations, rotations, _ = local_pose(scene, clip)
     return accumulate(join(rotation_matrix(rotations), translations), scene.parents)
+
+
+def resting_in(scene: Scene, to_world: Floats) -> list[Node]:
+    """Return the nodes with their joints resting in a rigid (nodes, 4, 4) pose."""
+    local = rigid_inverse(np.concatenate([to_world, np.eye(4)[None]])[scene.parents]) @ to_world
+    poses = zip(scene.nodes, local[:, :3, 3].tolist(), quaternion(local[:, :3, :3]).tolist(), strict=True)
+    return [replace(node, translation=tuple(t), rotation=tuple(r)) if node.is_joint else node for node, t, r in poses]
 
 
 def recover_bind(scene: Scene, start: Floats, *, affine: bool = False) -> Floats:
@@ -64,7 +72,7 @@ def bind_pose(
 
 
 def _fit_pairs(links: Links, start: Floats, pull: float) -> tuple[Floats, Floats]:
-    """Return (L, 4, 4) Kabsch fits from each link's second joint to its first, and how far its points are off a line."""
+    """Return (L, 4, 4) Kabsch fits from each link's second joint to its first, and its points' spread off a line."""
     mean = links.moments / links.weights[:, None, None]
     first_centre, second_centre = mean[:, :3, 3], mean[:, 4:7, 3]
     covariance = mean[:, :3, 4:7] - first_centre[:, :, None] * second_centre[:, None, :]

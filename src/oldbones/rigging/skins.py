@@ -52,14 +52,15 @@ def conventional_skins(scene: Scene, max_error: float, report: Report) -> tuple[
     return replace(scene, nodes=binder.nodes), skins
 
 
+def _largest_error(meshes: dict[Mesh, Merged]) -> float:
+    return max(float(merged.errors.max()) for merged in meshes.values())
+
+
 class _Binder:
     def __init__(self, scene: Scene, max_error: float, report: Report) -> None:
         self.scene, self.report = scene, report
         self.nodes, self.helpers_of = list(scene.nodes), Counter[int]()
         self.start, self.shown = start_pose(scene), joint_to_world(scene)
-        # A sample is enough for the size: it can only come out too small, which errs on the safe side.
-        samples = [mesh.influences[:: 1 + len(mesh.influences) // 256] for mesh in scene.meshes]
-        self.size = diagonal(np.concatenate([skin(sample, self.shown) for sample in samples]))
         self.allowed = max(max_error, EXACT / 2)
         self.worst = 0.0
 
@@ -75,22 +76,32 @@ class _Binder:
         weighted = np.zeros(len(self.scene.nodes), bool)
         for mesh in meshes:
             weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
-        share_per_unit = self._magnification(mesh_to_joint, weighted) / self.size
+        magnification, size = self._magnification(mesh_to_joint, weighted), self._diagonal(self.shown)
+        if (
+            magnification * _largest_error(merged) > EXACT * size
+        ):  # users may measure against any pose, so take a compact one
+            size = min(size, *(self._diagonal(joint_to_world(self.scene, clip)) for clip in [None, *self.scene.clips]))
+        share_per_unit = magnification / size
 
         padding = np.tile(np.eye(4), (len(self.nodes) - len(mesh_to_joint), 1, 1))
         mesh_to_joint = np.concatenate([mesh_to_joint, padding])
         result = Skin(merged, np.flatnonzero(weighted), mesh_to_joint, joint_to_mesh, recovered=binding is None)
-        if any(part.errors.max() * share_per_unit > self.allowed for part in merged.values()):
+        if _largest_error(merged) * share_per_unit > self.allowed:
             self._add_correctives(result, self.allowed / share_per_unit)
         if binding is None:
             self._split_stretch(result)
-        self.worst = max(self.worst, *(float(part.errors.max()) * share_per_unit for part in merged.values()))
+        self.worst = max(self.worst, _largest_error(merged) * share_per_unit)
 
         chosen = np.zeros(len(self.nodes), bool)
         chosen[result.joints] = True
         chosen[binding.joints if binding else [i for i, n in enumerate(self.scene.nodes) if n.is_joint]] = True
         result.joints = np.flatnonzero(with_ancestors(np.array([node.parent for node in self.nodes]), chosen))
         return result
+
+    def _diagonal(self, to_world: Floats) -> float:
+        """A sample of the vertices is enough: it can only come out too small, which errs on the safe side."""
+        samples = (mesh.influences[:: 1 + len(mesh.influences) // 512] for mesh in self.scene.meshes)
+        return diagonal(np.concatenate([skin(sample, to_world) for sample in samples]))
 
     def _stated(self, binding: Binding) -> Floats:
         joint_to_mesh = self.start.copy()

@@ -8,6 +8,7 @@ from oldbones.files import unique_names
 from oldbones.scene.model import Scene
 
 _LONGEST_BYTES = 54  # Blender keeps 63, and suffixes need room
+_AS_THREE_JS = str.maketrans(" ", "_", ".:/[]")
 
 
 def short_name(name: str) -> str:
@@ -21,16 +22,16 @@ def distinct_names(names: Sequence[str], kind: str) -> list[str]:
 
 
 def node_names(scene: Scene) -> list[str]:
-    """Return unique names that Blender and three.js leave alone.
+    """Return names that Blender leaves alone, and that stay distinct when three.js rewrites them.
 
     An empty or repeated name is completed by the node's index, which is a CIR joint's index in its file.
     """
-    names = [re.sub(r"[\s.:/\[\]]", "_", short_name(node.name)) for node in scene.nodes]
+    names = [short_name(node.name) for node in scene.nodes]
     uses = Counter(names)
     for index, (name, node) in enumerate(zip(names, scene.nodes, strict=True)):
         if not name or uses[name] > 1:
             names[index] = f"{name or ('joint' if node.is_joint else 'node')}_{index}"
-    return unique_names(names, same=str)
+    return unique_names(names, same=lambda name: name.translate(_AS_THREE_JS))
 
 
 def corrective_name(joint: str, number: int) -> str:

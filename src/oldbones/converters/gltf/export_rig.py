@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from oldbones.diagnostics import Report
 from oldbones.diagnostics.codes import RENAMED
 from oldbones.files import unique_names
+from oldbones.rigging.bind import resting_in
 from oldbones.rigging.bind_codes import MANY_INFLUENCES
 from oldbones.rigging.orient import Turning, bone_turns
 from oldbones.rigging.skins import Skin, conventional_skins
 from oldbones.scene import Node, Scene
-from oldbones.scene.algebra import IDENTITY_ROTATION, affine, quaternion, rigid_inverse
+from oldbones.scene.algebra import IDENTITY_ROTATION, affine
 from oldbones.scene.arrays import Flags, Floats
 from oldbones.scene.names import node_names, short_name
 
@@ -42,7 +43,7 @@ def arrange(scene: Scene, max_error: float, report: Report) -> Rig:
         is_joint = np.zeros(len(scene.nodes), bool)
         is_joint[skins[0].joints[skins[0].joints < source_count]] = True
         if scene.loose_rest:
-            rig.nodes, rig.reposed = _in_pose(scene, joint_to_mesh, is_joint), True
+            rig.nodes, rig.reposed = resting_in(scene, joint_to_mesh), True
         rig.turning = Turning(_turns(scene, joint_to_mesh, is_joint, source_count), scene.parents)
         rig.nodes = rig.turning.nodes(rig.nodes)
         skins[0].mesh_to_joint = affine(rig.turning.old_to_new, np.zeros(3)) @ skins[0].mesh_to_joint
@@ -108,15 +109,6 @@ def _is_armature(scene: Scene, root: int, skins: list[Skin]) -> bool:
     keyed = any(root in c.targets for clip in scene.clips for c in (clip.translations, clip.rotations, clip.scales))
     still = (*node.translation, *node.rotation, *node.scale) == (0, 0, 0, *IDENTITY_ROTATION, 1, 1, 1)
     return len(below) == 1 and still and not weighted and not keyed
-
-
-def _in_pose(scene: Scene, joint_to_mesh: Floats, chosen: Flags) -> list[Node]:
-    """Return the nodes with the chosen ones resting in a rigid pose."""
-    local = rigid_inverse(joint_to_mesh[scene.parents]) @ joint_to_mesh
-    poses = zip(
-        scene.nodes, chosen.tolist(), local[:, :3, 3].tolist(), quaternion(local[:, :3, :3]).tolist(), strict=True
-    )
-    return [replace(node, translation=tuple(t), rotation=tuple(r)) if moved else node for node, moved, t, r in poses]
 
 
 def _turns(scene: Scene, joint_to_mesh: Floats, is_joint: Flags, source_count: int) -> Floats:
