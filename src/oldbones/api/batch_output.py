@@ -1,0 +1,137 @@
+"""Putting a batch's results on disk: never over an input or another result, and only over what may be replaced."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from oldbones import __version__
+from oldbones.api.batch_codes import OUTPUT_STALE
+from oldbones.api.batch_plan import Job, Plan, Result
+from oldbones.api.ledger import digest_of, file_digest, file_state
+from oldbones.diagnostics import Error, OutputError, Report
+from oldbones.diagnostics.codes import OUTPUT_EXISTS, OUTPUT_IS_INPUT, RENAMED, TEXTURE_MISSING
+from oldbones.files import files_in, find, write_files
+from oldbones.files.names import folded
+
+
+class Destination:
+    def __init__(self, plan: Plan, *, force: bool) -> None:
+        self._ledgers, self._force = plan.ledgers, force
+        self._inputs: set[tuple[int, int] | None] = set()
+        self.protect(plan.report.inputs)
+        self._owners = {folded(str(job.folder / job.name)): job.name for job in plan.jobs}
+        self._folder_states: dict[Path, str] = {}
+        # Taken before any work, so that an input that changes meanwhile counts as changed next time.
+        self._recipes = {(job.folder, job.name): self._recipe(job) for job in plan.jobs}
+
+    def protect(self, inputs: Iterable[Path]) -> None:
+        self._inputs |= set(map(_identity, set(inputs))) - {None}
+
+    def current(self, job: Job) -> Report | None:
+        """Return a report if the job's outputs are there, untouched, and made from the inputs as they are now."""
+        report = self._ledgers[job.folder].current(job.name, self._recipes[job.folder, job.name])
+        if report is not None:
+            report.file = _input_name(job)
+            self.protect(report.inputs)
+            self._claim(job, report.outputs)
+        return report
+
+    def deliver(self, job: Job, result: Result | Error) -> tuple[Report, bool]:
+        """Write a job's files. Return its report, which holds any error, and whether the disk has changed."""
+        report = Report(_input_name(job)) if isinstance(result, Error) else result.report
+        try:
+            if isinstance(result, Error):
+                raise result
+            return report, self._write(job, result)
+        except Error as error:
+            report.add(error.diagnostic)
+        ledger = self._ledgers[job.folder]
+        if stale := [path for path in ledger.outputs_of(job.name) if ledger.owns(path)]:
+            report.add(OUTPUT_STALE("this is from an earlier run, and was not brought up to date", file=str(stale[0])))
+        return report, False
+
+    def _write(self, job: Job, result: Result) -> bool:
+        ledger, report = self._ledgers[job.folder], result.report
+        self.protect(report.inputs)
+        paths = self._places(job, result)
+        digests = dict(zip(paths, result.digests, strict=True))
+        files = {
+            path: [content]
+            for path, content in zip(paths, result.files.values(), strict=True)
+            if self._needs_writing(job, path, digests[path])
+        }
+        write_files(files, Report(), force=True)
+        self._claim(job, paths)
+        for path in ledger.outputs_of(job.name):
+            if path not in digests and self._is_leftover(job, path):
+                with suppress(OSError):
+                    path.unlink()
+        is_complete = all(d.code != TEXTURE_MISSING.name for d in report.diagnostics)  # it may turn up anywhere
+        ledger.record(job.name, self._recipes[job.folder, job.name] if is_complete else "", report.inputs, digests)
+        report.outputs = paths
+        return bool(files)
+
+    def _places(self, job: Job, result: Result) -> list[Path]:
+        """Put the files side by side, or in a folder of their own if a companion has the name of another job's file."""
+        main = job.folder / job.name
+        folder = main.parent
+        while any(self._owners.get(folded(str(folder / name)), job.name) != job.name for name in result.files):
+            folder /= main.stem
+        if folder != main.parent:
+            result.report.add(RENAMED(f"its files are in {folder}, apart from others of the same names"))
+        return [folder / name for name in result.files]
+
+    def _needs_writing(self, job: Job, path: Path, digest: str) -> bool:
+        """Raise `OutputError` if the file that is there must stay."""
+        old = find(path.parent, path.name)
+        if old is None:
+            return True
+        if _identity(old) in self._inputs:
+            raise OutputError(OUTPUT_IS_INPUT("this is one of the inputs; choose another output", file=str(old)))
+        if self._force:
+            return True
+        if file_digest(old) == digest:
+            return False
+        if self._ledgers[job.folder].owns(old):
+            return True
+        message = "it exists already, and is not an untouched output of an earlier run; use --force to replace it"
+        raise OutputError(OUTPUT_EXISTS(message, file=str(old)))
+
+    def _is_leftover(self, job: Job, path: Path) -> bool:
+        """Tell whether a file from an earlier run, such as a clip that has since gone, may be removed."""
+        is_free = self._owners.get(folded(str(path)), job.name) == job.name and _identity(path) not in self._inputs
+        return is_free and self._ledgers[job.folder].owns(path)
+
+    def _claim(self, job: Job, paths: list[Path]) -> None:
+        self._owners |= {folded(str(path)): job.name for path in paths}
+
+    def _recipe(self, job: Job) -> str:
+        """Digest all that decides a job's result. Any file in these folders could become a companion."""
+        origin, options = job.model.origin, replace(job.options, force=False)
+        models = [path for path in (origin, options.like) if isinstance(path, str | os.PathLike)]
+        folders = [*(Path(path).parent for path in models), *map(Path, options.search)]
+        states = [self._folder_state(folder) for folder in folders]
+        states += [] if isinstance(origin, Path) else [str(file_state(origin.archive))]
+        return digest_of(ascii((__version__, Path.cwd(), job.model, options, states)).encode())
+
+    def _folder_state(self, folder: Path) -> str:
+        if folder not in self._folder_states:
+            states = [(path.name, file_state(path)) for path in files_in(folder, "") if not path.name.startswith(".")]
+            self._folder_states[folder] = digest_of(ascii(states).encode())
+        return self._folder_states[folder]
+
+
+def _input_name(job: Job) -> str:
+    return str(job.model.origin)
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    """Tell files apart whatever their spelling, and through links."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_dev, status.st_ino

@@ -1,0 +1,136 @@
+"""What a batch will do: one job for each model or picture, with its place in an output folder."""
+
+import os
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from oldbones.api.conversion import PICTURE_FORMATS, TARGETS, for_loading, format_of, is_collection, output_file, target
+from oldbones.api.inputs import Model, find_models, picked
+from oldbones.api.ledger import Ledger, digest_of, file_state
+from oldbones.api.models import encode_scene
+from oldbones.converters.options import Options
+from oldbones.diagnostics import InputError, Report, UsageError
+from oldbones.diagnostics.codes import BAD_USAGE, NOTHING_TO_CONVERT
+from oldbones.files import StrPath, legal_file_name, open_source
+from oldbones.formats.identify import by_suffix, identify
+
+
+class Job(Struct, frozen=True):
+    model: Model
+    folder: Path
+    name: str
+    """Of the main output within the folder, as `characters/April.glb`."""
+    options: Options
+
+    def likely_seconds(self) -> float:
+        """Guess the work roughly. Writing an old format means fitting weights, which costs the most."""
+        origin = self.model.origin
+        size = (file_state(origin) or (0,))[0] if isinstance(origin, Path) else origin.size
+        return (0.005 + size * 3e-8) * (10 if self.name.endswith((".cir", ".niff", ".nif")) else 1)
+
+
+class Result(Struct):
+    files: dict[str, bytes]
+    """By path relative to the main output's folder, the main one first."""
+    digests: list[str]
+    report: Report
+
+
+class Plan(Struct):
+    jobs: list[Job] = []
+    ledgers: dict[Path, Ledger] = {}
+    skipped: list[Path] = []
+    report: Report = field(default_factory=Report)
+    """Its inputs are every file that was seen."""
+
+    @property
+    def writes_among_inputs(self) -> bool:
+        """Whether some output goes to a folder where a model's companions lie."""
+        homes = {job.model.origin.parent for job in self.jobs if isinstance(job.model.origin, Path)}
+        targets = {(job.folder / job.name).parent for job in self.jobs}
+        return not {home.resolve() for home in homes}.isdisjoint(folder.resolve() for folder in targets)
+
+
+def plan_batch(
+    paths: list[Path], output: StrPath | None, to: str | None, only: Sequence[str], pictures: bool, options: Options
+) -> Plan:
+    _require_paths(options)
+    file = None if output is None else output_file(output, to)
+    if file is not None and file.suffix[1:].lower() not in TARGETS:
+        file = None  # a folder with a dot in its name
+    extension = target(file.suffix if file else to or _default_target(paths))
+    plan = Plan()
+    for (folder, has_ledger), group in _destinations(paths, output, extension).items():
+        ledger = plan.ledgers.setdefault(folder, Ledger(folder, kept=has_ledger and file is None))
+        inside = [] if any(path.resolve() == folder.resolve() for path in group) else [folder]
+        earlier = ledger.outputs_ending(f".{extension}")
+        found = find_models(group, encoding=options.encoding, ignore=[*inside, *earlier])
+        wanted = [(model, extension) for model in found.models if extension != "png"]
+        wanted += [(model, "png") for model in found.pictures if extension == "png" or pictures]
+        plan.jobs += [Job(model, folder, f"{model.name}.{suffix}", options) for model, suffix in wanted]
+        plan.skipped += [path for path in found.skipped if by_suffix(path.name) not in ("ani", "tm")]
+        plan.report.include(found.report)
+    if only:
+        kept = {id(model) for model in picked([job.model for job in plan.jobs], only)}
+        plan.jobs = [job for job in plan.jobs if id(job.model) in kept]
+    if not plan.jobs and not plan.report.errors:
+        what = "XMG or TM picture" if extension == "png" else "CIR, BIFF, NIFF or glTF model"
+        raise InputError(NOTHING_TO_CONVERT(f"no {what} was found", file=", ".join(map(str, paths))))
+    return plan if file is None else _into_one_file(plan, file)
+
+
+def _require_paths(options: Options) -> None:
+    given = [*(options.anim or ()), *(options.textures or ()), options.like or ""]
+    if not all(isinstance(companion, str | os.PathLike) for companion in given):
+        raise UsageError(BAD_USAGE("in a batch, `anim`, `textures` and `like` must be paths"))
+
+
+def _default_target(paths: list[Path]) -> str:
+    only_pictures = all(os.access(path, os.R_OK) and format_of(path) in PICTURE_FORMATS for path in paths)
+    return "png" if only_pictures else "glb"
+
+
+def _destinations(paths: list[Path], output: StrPath | None, extension: str) -> dict[tuple[Path, bool], list[Path]]:
+    """Group the inputs by output folder, and say whether it gets a ledger: the folders of loose inputs do not."""
+    if output is not None:
+        return {(Path(output), True): paths}
+    groups = defaultdict(list)
+    for path in paths:
+        if is_collection(path):
+            named = path if path.name not in ("", "..") else path.resolve()
+            stem = legal_file_name(named.name if path.is_dir() else named.stem)
+            groups[named.parent / f"{stem}-{extension}", True].append(path)
+        else:
+            groups[path.parent, False].append(path)
+    return groups
+
+
+def _into_one_file(plan: Plan, file: Path) -> Plan:
+    if len(plan.jobs) > 1:
+        message = (
+            f"there are {len(plan.jobs):,} things to convert: give a folder as the output, or pick one with --only"
+        )
+        raise UsageError(BAD_USAGE(message, file=str(file)))
+    jobs = [replace(job, folder=file.parent, name=file.name) for job in plan.jobs]
+    return replace(plan, jobs=jobs, ledgers={file.parent: Ledger(file.parent, kept=False)})
+
+
+def run_job(job: Job) -> Result:
+    """Convert one model or picture, and write nothing."""
+    name, origin = PurePosixPath(job.name), job.model.origin
+    if job.model.kind == "picture":
+        from oldbones.converters.tlj.pictures import png_files
+
+        report = Report()
+        source = open_source(origin, report) if isinstance(origin, Path) else origin.read(report)
+        pictures = png_files(source, job.options, report)
+        is_set = identify(source) == "tm"
+        files = {f"{name.stem}/{image}" if is_set else name.name: content for image, content in pictures.items()}
+    else:
+        outputs, report = encode_scene(job.model.load(for_loading(job.options)), name.name, job.options)
+        files = {output: b"".join(chunks) for output, chunks in outputs.items()}
+    return Result(files, [digest_of(content) for content in files.values()], report)

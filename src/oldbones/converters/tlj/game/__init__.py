@@ -1,0 +1,1 @@
+"""An install of the game: its archives, their resource trees, and the characters that those assemble."""
