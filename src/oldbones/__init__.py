@@ -9,7 +9,7 @@ Names are imported on first use, so that `oldbones --help` does not wait for num
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from oldbones.api.models import convert as convert
+    from oldbones.api.conversion import convert as convert
     from oldbones.api.models import load as load
     from oldbones.api.models import save as save
     from oldbones.diagnostics import Diagnostic as Diagnostic
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 __version__ = "1.0.0"
 
 _EXPORTS = {
-    "api.models": ("load", "save", "convert"),
+    "api.models": ("load", "save"),
+    "api.conversion": ("convert",),
     "api.documents": ("read", "write", "dump", "build"),
     "api.info": ("info",),
     "api.check": ("check",),

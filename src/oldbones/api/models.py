@@ -1,4 +1,4 @@
-"""Loading, saving and converting one model. Keywords are the fields of `converters.options.Options`."""
+"""Loading and saving one model. Keywords are the fields of `converters.options.Options`."""
 
 from pathlib import Path
 from typing import Any
@@ -8,8 +8,7 @@ from msgspec.structs import replace
 
 from oldbones.converters.options import Options
 from oldbones.converters.registry import Export, Original, exporter_for, importer_for
-from oldbones.diagnostics import Report, UsageError
-from oldbones.diagnostics.codes import BAD_USAGE
+from oldbones.diagnostics import Report
 from oldbones.files import Input, Outputs, StrPath, open_source, write_files
 from oldbones.scene import Scene
 from oldbones.scene.resize import resized
@@ -29,17 +28,6 @@ def save(scene: Scene, path: StrPath, **options: Any) -> Report:
     """Write a scene, and its companions, in the format of the path's extension."""
     validate(scene)
     return save_scene(scene, Path(path), Options.of(**options))
-
-
-def convert(source: Input, path: StrPath | None = None, **options: Any) -> Report:
-    """Load and save. With no path, write a `.glb` beside the source."""
-    chosen = Options.of(**options)
-    if path is not None:
-        exporter_for(Path(path).name)  # refuse an unknown extension before any work
-    scene = load_scene(source, replace(chosen, anim=None) if chosen.like else chosen)
-    if path is None and not scene.report.inputs:
-        raise UsageError(BAD_USAGE("bytes have no folder to write into, so an output path is needed"))
-    return save_scene(scene, Path(path or scene.report.inputs[0].with_suffix(".glb")), chosen)
 
 
 @np.errstate(all="ignore")  # absurd numbers in a file end in a diagnostic, not in numpy's warnings

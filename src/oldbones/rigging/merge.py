@@ -23,8 +23,8 @@ class Merged(Struct, eq=False):
     """(V,): no pose of rigid joints puts the vertex further than this from where the source has it."""
 
 
-def merge(part: Influences, joint_to_mesh: Floats, shown: Floats) -> Merged:
-    """Blend each vertex's copies under the bind matrices.
+class Merger:
+    """Blends each vertex's copies under the bind matrices.
 
     A copy that lies a distance d from the blend is off by d in every pose, so the error is at most `Σ weight * d`.
     For two joints with a gap g between their copies, that is `2 w (1 - w) g`.
@@ -32,22 +32,33 @@ def merge(part: Influences, joint_to_mesh: Floats, shown: Floats) -> Merged:
     The copies of a normal need not agree with any bind pose, so it is made exact in one pose, `shown`. glTF turns it
     by the inverse transpose of the blended skin matrix S, so `Sᵀ n` is stored for a posed normal n.
     """
-    to_mesh = joint_to_mesh.astype(np.float32)
-    to_shown = cofactors(shown[:, :3, :3]).astype(np.float32)
-    from_shown = (shown @ np.linalg.inv(joint_to_mesh))[:, :3, :3].swapaxes(1, 2).astype(np.float32)
-    positions, normals = np.empty((len(part), 3), np.float32), np.empty((len(part), 3), np.float32)
-    errors = np.empty(len(part), np.float32)
-    for number, block in enumerate(part.blocks()):
-        rows = slice(number * BLOCK, (number + 1) * BLOCK)
-        joints, weights = block.joints.astype(np.intp, order="F"), block.weights.astype(np.float32, order="F")
-        copies = by_joint(to_mesh, joints, block.positions)
-        positions[rows] = middle = blend(copies, weights)
-        copies -= middle[:, None]
-        errors[rows] = np.einsum("vk,vk->v", length(copies), weights)
-        posed = blend(unit(by_joint(to_shown, joints, block.normals)), weights)
-        stored = blend(by_joint(from_shown, joints, np.broadcast_to(posed[:, None], copies.shape)), weights)
-        normals[rows] = unit_normals(stored)
-    return Merged(positions, normals, part.joints, errors)
+
+    def __init__(self, joint_to_mesh: Floats, mesh_to_joint: Floats, shown: Floats) -> None:
+        self.to_mesh = joint_to_mesh.astype(np.float32)
+        self.to_shown = cofactors(shown[:, :3, :3]).astype(np.float32)
+        self.from_shown = (shown @ mesh_to_joint)[:, :3, :3].swapaxes(1, 2).astype(np.float32)
+
+    def merge(self, part: Influences) -> Merged:
+        positions, normals = np.empty((len(part), 3), np.float32), np.empty((len(part), 3), np.float32)
+        errors = np.empty(len(part), np.float32)
+        for number, block in enumerate(part.blocks()):
+            rows = slice(number * BLOCK, (number + 1) * BLOCK)
+            joints, weights = block.joints.astype(np.intp, order="F"), block.weights.astype(np.float32, order="F")
+            copies = by_joint(self.to_mesh, joints, block.positions)
+            middle = blend(copies, weights)
+            copies -= middle[:, None]
+            errors[rows] = np.einsum("vk,vk->v", length(copies), weights)
+            posed = blend(unit(by_joint(self.to_shown, joints, block.normals)), weights)
+            stored = blend(by_joint(self.from_shown, joints, posed[:, None]), weights)
+            copy_columns(middle, positions[rows])
+            copy_columns(unit_normals(stored), normals[rows])
+        return Merged(positions, normals, part.joints, errors)
+
+
+def copy_columns(source: np.ndarray, target: np.ndarray) -> None:
+    """Copy (n, few) values a column at a time. Between row and column order, numpy would take a row at a time."""
+    for column in range(source.shape[1]):
+        target[:, column] = source[:, column]
 
 
 def unit_normals(directions: Floats) -> Floats:

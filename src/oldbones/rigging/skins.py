@@ -11,7 +11,7 @@ from oldbones.diagnostics.codes import SURFACE_ERROR
 from oldbones.rigging.bind import recover_bind, start_pose
 from oldbones.rigging.bind_codes import CORRECTIVE_JOINTS, STRETCHED_JOINTS
 from oldbones.rigging.correctives import share_correctives
-from oldbones.rigging.merge import Merged, merge
+from oldbones.rigging.merge import Merged, Merger
 from oldbones.scene import Binding, Influences, Mesh, Node, Scene
 from oldbones.scene.algebra import affine, length, quaternion
 from oldbones.scene.arrays import Flags, Floats, Integers
@@ -72,7 +72,8 @@ class _Binder:
         else:
             joint_to_mesh = self._stated(binding)
         mesh_to_joint = np.linalg.inv(joint_to_mesh)
-        merged = {mesh: merge(mesh.influences, joint_to_mesh, self._unflattened()) for mesh in meshes}
+        merger = Merger(joint_to_mesh, mesh_to_joint, self._unflattened())
+        merged = {mesh: merger.merge(mesh.influences) for mesh in meshes}
         weighted = np.zeros(len(self.scene.nodes), bool)
         for mesh in meshes:
             weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True

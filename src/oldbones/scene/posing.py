@@ -51,7 +51,7 @@ def by_joint(matrices: Floats, joints: Integers, vectors: Floats) -> Floats:
     Matrices are (..., nodes, 3, 3) for directions, or (..., nodes, 4, 4) for points. The work is laid out with
     vertices along the last axis, which is twice as fast, and the result is a view of that.
     """
-    chosen = np.take(np.moveaxis(matrices[..., :3, :], -3, -1), joints.T, axis=-1)
+    chosen = matrices[..., :3, :].swapaxes(-3, -2).swapaxes(-2, -1).take(joints.T, axis=-1)
     result = np.einsum("...ijkv,jkv->...ikv", chosen[..., :3, :, :], np.ascontiguousarray(vectors.T, chosen.dtype))
     if matrices.shape[-1] == 4:
         result += chosen[..., 3, :, :]

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from oldbones.converters.tlj import codes
-from oldbones.converters.tlj.faults import faces_of, joint_parents, read_character
+from oldbones.converters.tlj.faults import joint_parents, read_character
 from oldbones.converters.tlj.import_ani import ClipFile
-from oldbones.converters.tlj.import_faces import face_mesh
+from oldbones.converters.tlj.import_faces import meshes_of
 from oldbones.diagnostics import InputError, Report
 from oldbones.files import open_source
 from oldbones.formats.tlj.cir import Cir
@@ -32,7 +32,7 @@ def clips_that_fit(
     """Choose among clips that are not named after the model. `doubtful` gives the model that each is named after.
 
     One that names another model must have the very same bones. One that names none must be like this model's, and
-    no closer to a rival's.
+    no closer to a rival's. `relative` is the model that this one is named after, as an outfit is.
     """
     count, candidates = len(cir.joints), []
     for path, owner in doubtful.items():
@@ -82,7 +82,7 @@ def _rival_bones(paths: list[Path], joint_counts: set[int]) -> list[Floats]:
 def _mesh_bones(cir: Cir) -> Floats:
     """Return each joint's distance from its parent, or NaN where the vertices do not determine it."""
     parents = joint_parents(cir)
-    parts = [face_mesh(face, "").influences for _, face in faces_of(cir)]
+    parts = [mesh.influences for mesh in meshes_of(cir, "")]
     joint_to_mesh, pieces = bind_pose(parts, parents, np.tile(np.eye(4), (len(parents), 1, 1)))
     origins = joint_to_mesh[:, :3, 3]
     return np.where((parents >= 0) & (pieces == pieces[parents]), length(origins - origins[parents]), np.nan)

@@ -12,12 +12,14 @@ from oldbones.files import Source, files_in, open_source
 from oldbones.files.names import folded
 from oldbones.formats.tlj.cir import Cir
 
+_SHORTEST_PREFIX = 3
+
 
 def find_clips(source: Source, cir: Cir, report: Report) -> list[ClipFile]:
     """Return the ANIs beside a CIR that are its own.
 
     A name settles it: `april_walk` is April's, and not Emma's whatever her skeleton. Bone lengths settle the rest:
-    clips that name nobody, and those that an outfit (`april_coat`) or a model with no clips of its own may share.
+    clips that name nobody, and those that a model with none of its own, such as `april_coat`, may share.
     """
     if source.path is None:
         return []
@@ -30,13 +32,12 @@ def find_clips(source: Source, cir: Cir, report: Report) -> list[ClipFile]:
             report.add(codes.COMPANION_SKIPPED(message, file=clip.source.name))
     clips = own = [clip for clip in own if clip.covers(len(cir.joints))]
 
-    relative = _owner(source.path, {words: path for words, path in models.items() if path != source.path})
-    doubtful = {p: o for p, o in owners.items() if o != source.path and (o is None or o == relative or not own)}
+    doubtful = {p: o for p, o in owners.items() if o != source.path and (o is None or not own)}
     if doubtful:
         from oldbones.converters.tlj.clip_fit import clips_that_fit
 
-        rivals = [path for path in models.values() if path != source.path]
-        clips = own + clips_that_fit(cir, own, doubtful, rivals, relative, report)
+        rivals = {words: path for words, path in models.items() if path != source.path}
+        clips = own + clips_that_fit(cir, own, doubtful, list(rivals.values()), _owner(source.path, rivals), report)
         clips.sort(key=lambda clip: folded(clip.name))
     if clips:
         report.inputs += [clip.source.path for clip in clips if clip.source.path]
@@ -46,7 +47,7 @@ def find_clips(source: Source, cir: Cir, report: Report) -> list[ClipFile]:
 
 
 def find_textures(source: Source, names: Sequence[bytes], report: Report) -> TextureSets:
-    """Return the TM beside a model that holds the most of its texture names. One of the model's own name comes first."""
+    """Return the TM beside a model that holds the most of its texture names. Its namesake comes first."""
     wanted = {texture_key(name) for name in names} - {b""}
     if source.path is None or not wanted:
         return TextureSets()
@@ -81,9 +82,13 @@ def _words(path: Path) -> tuple[str, ...]:
 
 
 def _owner(path: Path, models: dict[tuple[str, ...], Path]) -> Path | None:
-    """Return the model whose name the file's contains: the earliest in it, and of those the longest."""
+    """Return the model whose name the file's contains: the earliest in it, and of those the longest.
+
+    Failing whole words, the file's name may start with a model's: `aprilwalk`.
+    """
     words = _words(path)
-    runs = (words[start:end] for start in range(len(words)) for end in range(len(words), start, -1))
+    runs = [words[start:end] for start in range(len(words)) for end in range(len(words), start, -1)]
+    runs += [(words[0][:end],) for end in range(len(words[0]) - 1, _SHORTEST_PREFIX - 1, -1)]
     return next((models[run] for run in runs if run in models), None)
 
 

@@ -9,7 +9,7 @@ from oldbones.converters.options import Options
 from oldbones.converters.tlj.axes import MIRROR_CORNERS
 from oldbones.converters.tlj.companions import find_textures
 from oldbones.converters.tlj.faults import raise_first
-from oldbones.converters.tlj.import_cir import _add_materials
+from oldbones.converters.tlj.import_cir import add_materials
 from oldbones.converters.tlj.import_faces import rebuild_normals
 from oldbones.converters.tlj.textures import TextureSets
 from oldbones.diagnostics import Diagnostic, InputError, Report
@@ -83,7 +83,7 @@ def prop_scene(name: str, prop: Prop, textures: TextureSets, options: Options, r
     for part in scene.meshes:
         rebuild_normals(part, np.eye(4)[None], report)
     plain = [cir.Material(material.name, 0, material.texture, *material.diffuse) for material in materials]
-    _add_materials(scene, cir.Cir(materials=plain), textures, options.encoding or ENCODING, report)
+    add_materials(scene, plain, textures, options.encoding or ENCODING, report)
     for material, stored in zip(scene.materials, materials, strict=True):
         material.double_sided = bool(stored.double_sided)
     if count := sum(bool(m.alpha_map or m.environment_map or m.colour_key_flag or m.opacity < 1) for m in materials):

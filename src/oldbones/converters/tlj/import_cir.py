@@ -1,7 +1,6 @@
 """A CIR, with its clips and textures, as a scene. Node i is joint i, and material i is material i."""
 
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -9,14 +8,15 @@ from oldbones.binary import Locator, decoded
 from oldbones.converters.options import Options
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.companions import find_clips, find_textures
-from oldbones.converters.tlj.faults import faces_of, joint_parents, read_character
+from oldbones.converters.tlj.faults import joint_parents, read_character
 from oldbones.converters.tlj.import_ani import ClipFile, import_clips
-from oldbones.converters.tlj.import_faces import face_mesh, follow_normals, rebuild_normals, report_wild_weights
+from oldbones.converters.tlj.import_faces import clamp_weights, follow_normals, meshes_of, rebuild_normals
 from oldbones.converters.tlj.textures import TextureSets, texture_key
 from oldbones.diagnostics import InputError, Report
 from oldbones.diagnostics.codes import TEXTURE_MISSING
 from oldbones.files import Source, open_source, unique_names
 from oldbones.formats.tlj.cir import Cir
+from oldbones.formats.tlj.cir import Material as StoredMaterial
 from oldbones.formats.tlj.words import ENCODING
 from oldbones.rigging.bind import bind_pose, resting_in, start_pose
 from oldbones.scene import Material, Mesh, Node, Scene, Texture
@@ -40,40 +40,22 @@ def import_scene(source: Source, options: Options, report: Report) -> Scene:
         textures = find_textures(source, [material.texture_name for material in cir.materials], report)
     else:
         textures = TextureSets(open_source(given, report) for given in options.textures)
-    return _scene(source.stem, source, cir, clips, textures, options, report)
-
-
-def character_scene(
-    name: str,
-    source: Source,
-    clips: Sequence[tuple[str, Source]],
-    texture_sets: Sequence[Source],
-    options: Options,
-    report: Report,
-) -> Scene:
-    """Import a CIR with named clips and texture sets. Clips for a smaller skeleton are left out."""
-    cir, fitting = read_character(source), []
-    for clip in (ClipFile.read(*named) for named in clips):
-        if clip.covers(len(cir.joints)):
-            fitting.append(clip)
-        else:
-            report.add(codes.COMPANION_SKIPPED(_too_few_tracks(clip, cir), file=clip.source.name))
-    return _scene(name, source, cir, fitting, TextureSets(texture_sets), options, report)
+    return assembled_scene(source.stem, source, cir, clips, textures, options, report)
 
 
 def _too_few_tracks(clip: ClipFile, cir: Cir) -> str:
     return f"its {len(clip.ani.tracks)} tracks do not cover the model's {len(cir.joints)} joints"
 
 
-def _scene(
+def assembled_scene(
     name: str, source: Source, cir: Cir, clips: list[ClipFile], textures: TextureSets, options: Options, report: Report
 ) -> Scene:
+    """Put a checked CIR together with clips that cover its skeleton."""
     encoding, where = options.encoding or ENCODING, Locator(source, Cir)
     scene = Scene(name, loose_rest=True, extras=_tables(cir, encoding, report))
-    for path, face in faces_of(cir):
-        scene.meshes.append(face_mesh(face, name))
-        report_wild_weights(face, path, where, report)
-    _add_materials(scene, cir, textures, encoding, report)
+    scene.meshes = meshes_of(cir, name)
+    clamp_weights(cir, scene.meshes, where, report)
+    add_materials(scene, cir.materials, textures, encoding, report)
     posed = _add_joints(scene, cir, encoding, report)
     scene.clips = import_clips(clips, posed, len(cir.joints), report)
     for clip, unique in zip(scene.clips, unique_names((clip.name for clip in clips), same=str), strict=True):
@@ -90,11 +72,13 @@ def _scene(
     return scene
 
 
-def _add_materials(scene: Scene, cir: Cir, textures: TextureSets, encoding: str, report: Report) -> None:
+def add_materials(
+    scene: Scene, materials: list[StoredMaterial], textures: TextureSets, encoding: str, report: Report
+) -> None:
     """The engine shows the texture if it finds it and otherwise the colour, never both, and never culls."""
     used, image_of = {mesh.material for mesh in scene.meshes}, dict[bytes, int]()
-    colours = to_linear(np.reshape([(m.red, m.green, m.blue) for m in cir.materials], (-1, 3))).tolist()
-    for index, (stored, colour) in enumerate(zip(cir.materials, colours, strict=True)):
+    colours = to_linear(np.reshape([(m.red, m.green, m.blue) for m in materials], (-1, 3))).tolist()
+    for index, (stored, colour) in enumerate(zip(materials, colours, strict=True)):
         material, key = (
             Material(decoded(stored.name, encoding), (*colour, 1.0), double_sided=True),
             texture_key(stored.texture_name),

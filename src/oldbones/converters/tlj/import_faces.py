@@ -5,23 +5,47 @@ import numpy as np
 from oldbones.binary import Locator
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.axes import MIRROR_CORNERS
+from oldbones.converters.tlj.faults import faces_of
 from oldbones.diagnostics import Report
-from oldbones.formats.tlj.cir import Face
+from oldbones.formats.tlj.cir import Cir, Face
 from oldbones.scene import Influences, Mesh
 from oldbones.scene.algebra import dot, face_normals, unit
-from oldbones.scene.arrays import Floats
+from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.mesh import BLOCK
 from oldbones.scene.posing import by_joint, skin, skin_normals
 
 _TRIANGLES_TO_JUDGE_BY = 600
 
 
-def face_mesh(face: Face, name: str) -> Mesh:
-    """Lay each of a vertex's 14 words out as a row of its own. The mesh's arrays are views of those rows."""
-    count = len(face.vertices)
-    words, rows = face.vertices.view("<f4").reshape(count, 14), np.empty((15, count), np.float32)
-    for start in range(0, count, BLOCK):
-        rows[:14, start : start + BLOCK] = words[start : start + BLOCK].T
+def meshes_of(cir: Cir, name: str) -> list[Mesh]:
+    """Return one mesh for each material in use, with that material's faces in file order."""
+    by_material: dict[int, list[Face]] = {}
+    for _, face in faces_of(cir):
+        by_material.setdefault(face.material_index, []).append(face)
+    meshes = []
+    for material, faces in by_material.items():
+        influences, uvs = _vertices(faces)
+        meshes.append(Mesh(name, 0, influences, _triangles(faces), material, skinned=True, uvs=uvs))
+    return meshes
+
+
+def _triangles(faces: list[Face]) -> Integers:
+    triangles, first_row, first_vertex = np.empty((sum(len(face.triangles) for face in faces), 3), np.uint32), 0, 0
+    for face in faces:
+        rows = triangles[first_row : first_row + len(face.triangles)]
+        for corner, stored in enumerate(MIRROR_CORNERS):
+            np.add(face.triangles[:, stored], first_vertex, out=rows[:, corner])
+        first_row, first_vertex = first_row + len(rows), first_vertex + len(face.vertices)
+    return triangles
+
+
+def _vertices(faces: list[Face]) -> tuple[Influences, Floats]:
+    """Lay each of a vertex's 14 words out as a row of its own. The influences and UVs are views of those rows."""
+    rows, count = np.empty((15, sum(len(face.vertices) for face in faces)), np.float32), 0
+    for words in (face.vertices.view("<f4").reshape(-1, 14) for face in faces):
+        for block in (words[start : start + BLOCK] for start in range(0, len(words), BLOCK)):
+            rows[:14, count : count + len(block)] = block.T
+            count += len(block)
     rows[0:9:3] *= -1  # the X of p1, p2 and the normal: see `axes`
     positions, normals = rows[:6].reshape(2, 3, count).transpose(2, 0, 1), rows[6:9].T
     joints, weight = rows[11:13].view(np.int32).T, rows[13]
@@ -30,21 +54,23 @@ def face_mesh(face: Face, name: str) -> Mesh:
     twice = np.flatnonzero((joints[:, 0] == joints[:, 1]) & (weight != 1))
     positions[twice, 0] += (1 - weight[twice, None]) * (positions[twice, 1] - positions[twice, 0])
     weight[twice] = 1
-    np.subtract(1, np.clip(weight, 0, 1, out=weight), out=rows[14])
+    np.subtract(1, weight, out=rows[14])
 
-    triangles = face.triangles.copy()
-    triangles[:, 1], triangles[:, 2] = (face.triangles[:, corner] for corner in MIRROR_CORNERS[1:])
-    influences = Influences(joints, rows[13:].T, positions, np.broadcast_to(normals[:, None], positions.shape))
-    return Mesh(name, 0, influences, triangles, face.material_index, skinned=True, uvs=rows[9:11].T)
+    normals = np.broadcast_to(normals[:, None], positions.shape)
+    return Influences(joints, rows[13:].T, positions, normals), rows[9:11].T
 
 
-def report_wild_weights(face: Face, path: str, where: Locator, report: Report) -> None:
-    """The engine extrapolates with a weight outside 0 to 1. glTF has no negative weights, so `face_mesh` clamps."""
-    excess = np.abs(face.vertices["w"] - 0.5) - 0.5
-    wild = np.flatnonzero(excess > 1e-5)
-    if len(wild := wild[face.vertices["j1"][wild] != face.vertices["j2"][wild]]):
-        message = f"weights lie up to {excess[wild].max():.2g} outside 0 to 1"
-        report.add(where.blame(codes.WEIGHTS_CLAMPED, message, f"{path}/vertices/{wild[0]}/w", len(wild)))
+def clamp_weights(cir: Cir, meshes: list[Mesh], where: Locator, report: Report) -> None:
+    """The engine extrapolates with a weight outside 0 to 1. glTF has no negative weights, so they are clamped."""
+    if all(mesh.influences.weights.min() >= 0 for mesh in meshes):
+        return
+    for path, face in faces_of(cir):
+        excess = np.abs(face.vertices["w"] - 0.5) - 0.5
+        if len(wild := np.flatnonzero((excess > 1e-5) & (face.vertices["j1"] != face.vertices["j2"]))):
+            message = f"weights lie up to {excess[wild].max():.2g} outside 0 to 1"
+            report.add(where.blame(codes.WEIGHTS_CLAMPED, message, f"{path}/vertices/{wild[0]}/w", len(wild)))
+    for mesh in meshes:
+        np.clip(mesh.influences.weights, 0, 1, out=mesh.influences.weights)
 
 
 def follow_normals(meshes: list[Mesh], to_world: Floats, report: Report) -> None:

@@ -9,7 +9,7 @@ from oldbones.converters.tlj.game.archive import Member
 from oldbones.converters.tlj.game.catalogue import Figure, Variant
 from oldbones.converters.tlj.game.codes import CLIP_UNREADABLE, CLIPS_OF_OTHER_MESH, OUTFIT_GUESSED
 from oldbones.converters.tlj.import_ani import ClipFile
-from oldbones.converters.tlj.import_cir import _scene
+from oldbones.converters.tlj.import_cir import assembled_scene
 from oldbones.converters.tlj.textures import TextureSets, texture_key
 from oldbones.diagnostics import InputError, Report
 from oldbones.files import Source, open_source
@@ -34,7 +34,7 @@ def variant_scene(figure: Figure, variant: Variant, source: Source, options: Opt
     else:
         given = [ClipFile.read(ani.stem, ani) for ani in (open_source(path, report) for path in options.anim)]
         clips = _covering(given, len(cir.joints), report)
-    return _scene(figure.name, source, cir, clips, textures, options, report)
+    return assembled_scene(figure.name, source, cir, clips, textures, options, report)
 
 
 def _textures(variant: Variant, names: list[bytes], options: Options, report: Report) -> TextureSets:
