@@ -3,10 +3,10 @@
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.rigging.moments import typical_pose
+from oldbones.rigging.moments import typical_pose, unflattened
 from oldbones.rigging.reframe import reframed
-from oldbones.scene import Curves, Scene
-from oldbones.scene.algebra import compose, dot
+from oldbones.scene import Curves, Node, Scene
+from oldbones.scene.algebra import dot
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.names import corrected_joint
 from oldbones.scene.posing import accumulate, local_pose
@@ -21,6 +21,12 @@ def fold_correctives(scene: Scene) -> Scene:
     if not named.any():
         return scene
     return pruned(scene, ~named | moving_nodes(scene))
+
+
+def under_new_root(scene: Scene, name: str) -> Scene:
+    """Append a node that does nothing, and hang every root from it."""
+    nodes = [replace(node, parent=len(scene.nodes)) if node.parent < 0 else node for node in scene.nodes]
+    return replace(scene, nodes=[*nodes, Node(name)])
 
 
 def moving_nodes(scene: Scene) -> Flags:
@@ -77,7 +83,7 @@ def folded(scene: Scene, keep: Flags, node_to_parent: Floats) -> Scene:
 def pruned(scene: Scene, wanted: Flags) -> Scene:
     """Fold away and remove all nodes but the wanted ones, those above them, and roots."""
     keep = with_ancestors(scene.parents, wanted) | (scene.parents < 0)
-    scene = folded(scene, keep, compose(*typical_pose(scene)))
+    scene = folded(scene, keep, unflattened(typical_pose(scene)))
     numbers = np.maximum(np.cumsum(keep) - 1, 0)
     nodes = [node for node, kept in zip(scene.nodes, keep, strict=True) if kept]
     return replace(

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from oldbones.diagnostics import Report
 from oldbones.diagnostics.codes import SURFACE_ERROR
-from oldbones.rigging.moments import MOST_MATRICES, REST, moment_counts
+from oldbones.rigging.moments import MOST_MATRICES, REST, even_moments, moment_counts
 from oldbones.scene import Clip, Influences, Mesh, Scene
 from oldbones.scene.algebra import length
 from oldbones.scene.arrays import Floats, Integers
@@ -20,7 +20,6 @@ _EXACT_DEGREES = 0.1
 _MOST_POSED_VERTICES = 30_000_000
 _MOST_POSED_NORMALS = 100_000
 _BLOCK_CELLS = 1 << 17  # vertices times moments in one product
-_JUMP_SECONDS = 0.002  # a format that counts milliseconds may take a jump this much early
 
 
 class Deviation(Struct, frozen=True):
@@ -65,7 +64,7 @@ def deviation(truth: Scene, result: Scene) -> Deviation:
         return Deviation(0.0, 0.0, 0.0, 0.0)
     most = min(_MOST_POSED_VERTICES // vertices, MOST_MATRICES // max(len(truth.nodes), len(result.nodes)))
     counts = moment_counts(true_clips, most)
-    moments = [_moments(clip, count) for clip, count in zip(true_clips, counts, strict=True)]
+    moments = [even_moments(clip, count) for clip, count in zip(true_clips, counts, strict=True)]
     shares = np.concatenate([np.full(len(seconds), 1 / len(seconds)) for seconds in moments]) / len(moments)
     true_poses, result_poses = _Poses.of(truth, true_clips, moments), _Poses.of(result, result_clips, moments)
 
@@ -103,15 +102,6 @@ def _paired_clips(truth: Scene, result: Scene) -> tuple[list[Clip], list[Clip]]:
         waiting.setdefault(clip.name, []).append(clip)
     pairs = [(waiting[clip.name].pop(), clip) for clip in result.clips if waiting.get(clip.name)] or [(REST, REST)]
     return [true for true, _ in pairs], [other for _, other in pairs]
-
-
-def _moments(clip: Clip, count: int) -> Floats:
-    """Return even times that include both ends. One that comes just before a jump is moved onto it."""
-    seconds = np.linspace(0, clip.duration, count + 1 if clip.duration else 1)
-    stepped = [c.seconds[c.held[c.curve_of_key()]] for c in (clip.translations, clip.rotations, clip.scales)]
-    jumps = np.sort(np.concatenate([*stepped, [np.inf]]))
-    following = jumps[np.searchsorted(jumps, seconds)]
-    return np.where(following - seconds < _JUMP_SECONDS, following, seconds)
 
 
 def _distances(true_mesh: Mesh, true_poses: _Poses, mesh: Mesh, poses: _Poses) -> Iterator[Floats]:

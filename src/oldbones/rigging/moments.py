@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from oldbones.scene import Clip, Scene
-from oldbones.scene.algebra import dot, unit
+from oldbones.scene.algebra import compose, dot, multiply, unit
 from oldbones.scene.arrays import Floats
-from oldbones.scene.posing import local_pose
+from oldbones.scene.posing import accumulate, local_pose
 
 REST = Clip("rest", 0.0)
 """Stands in for the clips of a scene that has none."""
@@ -17,8 +17,11 @@ MOST_MATRICES = 400_000
 """Nodes times moments that are held at once."""
 
 _STEP_SECONDS = 0.06
+_JUMP_SECONDS = 0.002  # a format that counts milliseconds may take a jump this much early
 _FEWEST_MOMENTS = 8
 _MOMENTS_FOR_TYPICAL = 256
+_LEAST_SCALE = 1e-7
+_MADE_UP_BEND = 0.35  # the largest of a quaternion's x, y and z, against a w of 1: about 20 degrees on each axis
 
 LocalPose = tuple[Floats, Floats, Floats]
 """Translations, rotations and scales, as `scene.posing.local_pose` gives them."""
@@ -29,6 +32,15 @@ def moment_counts(clips: Sequence[Clip], most: int) -> list[int]:
     wanted = [max(math.ceil(clip.duration / _STEP_SECONDS), _FEWEST_MOMENTS) if clip.duration else 1 for clip in clips]
     thinning = min(1.0, most / sum(wanted))
     return [max(round(count * thinning), 1) for count in wanted]
+
+
+def even_moments(clip: Clip, count: int) -> Floats:
+    """Return even times that include both ends. One that comes just before a jump is moved onto it."""
+    seconds = np.linspace(0, clip.duration, count + 1 if clip.duration else 1)
+    stepped = [c.seconds[c.held[c.curve_of_key()]] for c in (clip.translations, clip.rotations, clip.scales)]
+    jumps = np.sort(np.concatenate([*stepped, [np.inf]]))
+    following = jumps[np.searchsorted(jumps, seconds)]
+    return np.where(following - seconds < _JUMP_SECONDS, following, seconds)
 
 
 def sampled_poses(scene: Scene, most: int = MOST_MATRICES) -> tuple[LocalPose, Floats]:
@@ -46,3 +58,21 @@ def typical_pose(scene: Scene) -> LocalPose:
     aligned = rotations * np.copysign(1, dot(rotations, rotations[0]))[..., None]
     middle = len(scales) // 2
     return np.sort(translations, 0)[middle], unit(aligned.sum(0)), np.sort(scales, 0)[middle]
+
+
+def made_up_poses(scene: Scene, most: int) -> Floats:
+    """Return (P, nodes, 4, 4) world matrices: the rest pose with every joint bent at random, each way equally often."""
+    nodes = len(scene.nodes)
+    count = max(min(most, MOST_MATRICES // nodes) // 2, 1)
+    # The fractions of this sine are as good as random here, and numpy.random takes 15 ms to import.
+    noise = (np.sin(np.arange(1.0, count * nodes * 3 + 1) * 12.9898) * 43758.5453 % 1).reshape(count, nodes, 3)
+    bends = (2 * np.concatenate([noise, 1 - noise]) - 1) * _MADE_UP_BEND
+    translations, rotations, scales = local_pose(scene)
+    bent = multiply(rotations, unit(np.concatenate([bends, np.ones((2 * count, nodes, 1))], -1)))
+    return accumulate(compose(translations, bent, scales), scene.parents)
+
+
+def unflattened(pose: LocalPose) -> Floats:
+    """Return a pose's local matrices, with any scale of 0 made merely tiny, so that they can be inverted."""
+    translations, rotations, scales = pose
+    return compose(translations, rotations, np.where(np.abs(scales) < _LEAST_SCALE, _LEAST_SCALE, scales))

@@ -16,19 +16,18 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from oldbones.rigging.moments import MOST_MATRICES, sampled_poses
+from oldbones.rigging.moments import made_up_poses, sampled_poses
 from oldbones.rigging.refit_solve import Problem, best_fit
 from oldbones.rigging.reframe import inverse_binds, with_slots
 from oldbones.scene import Influences, Mesh, Scene
-from oldbones.scene.algebra import affine, apply, compose, multiply, unit
+from oldbones.scene.algebra import affine, apply, compose
 from oldbones.scene.arrays import Floats, Integers
-from oldbones.scene.posing import accumulate, local_pose
+from oldbones.scene.posing import accumulate
 
 _CANDIDATES = 6  # a vertex chooses among its heaviest joints
 _CAUTION = 0.02  # what the made-up poses count for, against the clips
 _LEAST_CAUTION = 1e-7
 _MADE_UP_POSES = 96
-_MADE_UP_BEND = 0.35  # the largest of a quaternion's x, y and z, against a w of 1: about 20 degrees on each axis
 _BLOCK_PAIRS = 1 << 15
 
 
@@ -90,20 +89,8 @@ def _moments(scene: Scene, parts: list[Influences], count: int) -> _Moments:
             found.update(_pair_numbers(joints[:, :_CANDIDATES], joints, nodes).ravel().tolist())
     pairs = np.array(sorted(found))
     poses, shares = sampled_poses(scene)
-    seen, made_up = accumulate(compose(*poses), scene.parents), _made_up_poses(scene)
+    seen, made_up = accumulate(compose(*poses), scene.parents), made_up_poses(scene, _MADE_UP_POSES)
     return _Moments(nodes, pairs, _products(seen, shares, pairs), _products(made_up, np.ones(len(made_up)), pairs))
-
-
-def _made_up_poses(scene: Scene) -> Floats:
-    """Return (P, nodes, 4, 4): the rest pose with every joint bent, each way equally often."""
-    nodes = len(scene.nodes)
-    count = max(min(_MADE_UP_POSES, MOST_MATRICES // nodes) // 2, 1)
-    # The fractions of this sine are as good as random here, and numpy.random takes 15 ms to import.
-    noise = (np.sin(np.arange(1.0, count * nodes * 3 + 1) * 12.9898) * 43758.5453 % 1).reshape(count, nodes, 3)
-    bends = (2 * np.concatenate([noise, 1 - noise]) - 1) * _MADE_UP_BEND
-    translations, rotations, scales = local_pose(scene)
-    bent = multiply(rotations, unit(np.concatenate([bends, np.ones((2 * count, nodes, 1))], -1)))
-    return accumulate(compose(translations, bent, scales), scene.parents)
 
 
 def _products(to_world: Floats, shares: Floats, pairs: Integers) -> Floats:

@@ -25,11 +25,12 @@ def inverse_binds(scene: Scene, bindings: Iterable[Binding | None]) -> dict[Bind
     return result
 
 
-def weighted_nodes(scene: Scene) -> Flags:
+def weighted_nodes(scene: Scene, *, skinned_only: bool = False) -> Flags:
     """Return (nodes,) whether each moves some vertex directly."""
     weighted = np.zeros(len(scene.nodes), bool)
     for mesh in scene.meshes:
-        weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
+        if mesh.skinned or not skinned_only:
+            weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
     return weighted
 
 

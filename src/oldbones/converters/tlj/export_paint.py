@@ -1,0 +1,135 @@
+"""A scene's materials as the game has them: a texture or a colour, never both, and no vertex colours."""
+
+import re
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
+
+from oldbones.converters.tlj.export_codes import TM_REDRAWN, TM_SHRUNK
+from oldbones.converters.tlj.export_names import stored_names
+from oldbones.converters.tlj.export_uvs import LONGEST_SIDE, Span, colour_atlas, for_mirrored_repeat
+from oldbones.diagnostics import Report
+from oldbones.diagnostics.codes import FEATURE_DROPPED
+from oldbones.files import unique_names
+from oldbones.formats.tlj import cir
+from oldbones.scene import Image, Material, Mesh, Scene, Texture
+from oldbones.scene.appearance import to_linear, to_srgb
+from oldbones.scene.arrays import Bytes, Floats, Vector
+from oldbones.scene.pictures import resampled
+
+_CRISP_SIDE = 256  # the game always filters, so a smaller picture that is meant to look blocky is enlarged
+_ONE_LEVEL = 1 / 255
+
+
+class Paint(Struct, eq=False):
+    meshes: list[Mesh]
+    """The scene's, with final UVs, for which vertices may have been split. `material` counts in `materials`."""
+    materials: list[cir.Material]
+    pictures: dict[bytes, Bytes]
+    """(height, width, 3) sRGB in full colour, by the name that materials and the TM use: `skin.bmp`."""
+
+
+def paint(scene: Scene, encoding: str, report: Report) -> Paint:
+    """Bake colour factors, wrap modes and vertex colours into pictures. Materials that no mesh uses are left out."""
+    groups: dict[tuple[int, Vector], list[int]] = {}
+    for index, mesh in enumerate(scene.meshes):
+        groups.setdefault((mesh.material, _even_colour(mesh) or ()), []).append(index)
+    painter, meshes, names = _Painter(scene, report), list(scene.meshes), list[str]()
+    looks = []
+    for number, ((material, _), members) in enumerate(sorted(groups.items())):
+        painted, look = painter.paint(scene.materials[material], [scene.meshes[index] for index in members])
+        for index, mesh in zip(members, painted, strict=True):
+            meshes[index] = replace(mesh, material=number)
+        names.append(scene.materials[material].name)
+        looks.append(look)
+
+    labels = unique_names(_picture_label(name) for name in painter.names)
+    files = [label + b".bmp" for label in stored_names(labels, encoding, "texture", report)]
+    materials = [
+        cir.Material(name, texture_name=files[look]) if isinstance(look, int) else cir.Material(name, 0, b"", *look)
+        for name, look in zip(stored_names(names, encoding, "material", report), looks, strict=True)
+    ]
+    return Paint(meshes, materials, dict(zip(files, painter.pictures, strict=True)))
+
+
+def _even_colour(mesh: Mesh) -> Vector | None:
+    """Return the colour that all of a mesh's vertices have, if there is one."""
+    if mesh.colours is None:
+        return 1.0, 1.0, 1.0
+    even = np.ptp(to_srgb(mesh.colours[:, :3]), axis=0).max() < _ONE_LEVEL
+    return tuple(mesh.colours[0, :3].tolist()) if even else None
+
+
+def _picture_label(name: str) -> str:
+    name = re.split(r"[/\\]", name)[-1]
+    return re.sub(r"(\.(bmp|png|jpe?g|webp|tga|dds))+$", "", name, flags=re.IGNORECASE) or "texture"
+
+
+class _Painter:
+    def __init__(self, scene: Scene, report: Report) -> None:
+        self.images, self.report = scene.images, report
+        self.names: list[str] = []
+        self.pictures: list[Bytes] = []
+        self.numbers: dict[Hashable, int] = {}
+
+    def paint(self, material: Material, meshes: Sequence[Mesh]) -> tuple[Sequence[Mesh], int | Vector]:
+        """Return the meshes with final UVs, and either the number of their picture or their sRGB colour."""
+        factor = np.array(material.colour[:3])
+        if even := _even_colour(meshes[0]):
+            tint = factor * even
+        else:
+            colours = [factor * mesh.colours[:, :3] for mesh in meshes if mesh.colours is not None]
+            if material.texture is None:
+                self.report.add(TM_REDRAWN("vertex colours were drawn into a texture"))
+                meshes, picture = colour_atlas(meshes, colours)
+                return meshes, self._added(f"{material.name or 'vertex'}_colours", picture)
+            tint = self._mean_colour(np.concatenate(colours), material)
+        if material.texture is None:
+            return meshes, tuple(to_srgb(tint).tolist())
+        return self._textured(meshes, material.texture, tint)
+
+    def _added(self, name: str, picture: Bytes) -> int:
+        self.names.append(name)
+        self.pictures.append(picture)
+        return len(self.pictures) - 1
+
+    def _mean_colour(self, colours: Floats, material: Material) -> Floats:
+        mean = colours.mean(0)
+        levels = np.abs(to_srgb(colours) - to_srgb(mean)).max() * 255
+        message = f"material {material.name[:80]!r} has a texture, so its vertex colours became their mean"
+        self.report.add(FEATURE_DROPPED(f"{message}, which is off by up to {levels:.0f} levels of 255"))
+        return mean
+
+    def _textured(self, meshes: Sequence[Mesh], texture: Texture, tint: Floats) -> tuple[Sequence[Mesh], int]:
+        image = self.images[texture.image]
+        meshes, spans = for_mirrored_repeat(meshes, texture, (image.pixels.shape[1], image.pixels.shape[0]))
+        key = (texture.image, texture.nearest, spans, *tint.tolist())
+        if key not in self.numbers:
+            picture = self._spanning(image, spans)
+            if texture.nearest and (zoom := _CRISP_SIDE // max(picture.shape[:2])) > 1:
+                picture = picture.repeat(zoom, 0).repeat(zoom, 1)
+            self.numbers[key] = self._added(image.name, _tinted(picture, tint))
+        return meshes, self.numbers[key]
+
+    def _spanning(self, image: Image, spans: tuple[Span, Span]) -> Bytes:
+        picture, name = np.ascontiguousarray(image.rgba()[..., :3]), image.name[:80]
+        size = (picture.shape[1], picture.shape[0])
+        width, height = (
+            max(min(n, int(LONGEST_SIDE / (s.end - s.start))), 1) for n, s in zip(size, spans, strict=True)
+        )
+        if (width, height) != size:
+            self.report.add(TM_SHRUNK(f"texture {name!r} was shrunk from {size[0]} x {size[1]} to {width} x {height}"))
+            picture = resampled(picture, width, height)
+        if spans == (Span(), Span()):
+            return picture
+        self.report.add(TM_REDRAWN(f"texture {name!r} was extended to cover its UVs, since the game only mirrors"))
+        return picture[spans[1].texels(height)][:, spans[0].texels(width)]
+
+
+def _tinted(picture: Bytes, tint: Floats) -> Bytes:
+    if (tint == 1).all():
+        return picture
+    table = np.rint(to_srgb(to_linear(np.arange(256) / 255)[:, None] * tint) * 255).astype(np.uint8)
+    return table[picture, np.arange(3)]

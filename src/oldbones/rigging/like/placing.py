@@ -1,0 +1,155 @@
+"""Finding a pose of the original, and one of the model, in which their joints lie on each other.
+
+The model was exported in a bind pose recovered from the original. That pose depends on the clip that the recovery
+started from, and the wrong one can be off by a third of the model's size. So each clip is tried.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec import Struct
+
+from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.moments import unflattened
+from oldbones.rigging.reframe import weighted_nodes
+from oldbones.scene import Clip, Scene
+from oldbones.scene.algebra import affine, length, nearest_rotation, transform
+from oldbones.scene.arrays import Flags, Floats, Integers
+from oldbones.scene.posing import accumulate, diagonal, local_pose, skin
+from oldbones.scene.tree import depth_first, with_ancestors
+
+SAME_PLACE = 1e-4
+"""The share of the diagonal within which a joint has not been moved."""
+
+_REWEIGHINGS = 12
+_PULL = 1e-9  # settles the turn about a skeleton that lies along one line
+
+
+class Placing(Struct, eq=False):
+    model_pose: Floats
+    """(model's nodes, 4, 4) world matrices."""
+    original_pose: Floats
+    """(original's nodes, 4, 4)."""
+    model_to_original: Floats
+    """(4, 4): one turn, scale and shift."""
+    residuals: Floats
+    """(original's nodes,) how far each joint then is from its match, as a share of the diagonal. 0 if not compared."""
+
+    def node_to_joint(self, nodes: Integers, joints: Integers) -> Floats:
+        """Return (n, 4, 4) matrices from the spaces of the model's nodes into those of the original's joints."""
+        return np.linalg.inv(self.original_pose[joints]) @ self.model_to_original @ self.model_pose[nodes]
+
+
+def best_placing(scene: Scene, original: Scene, sources: Integers) -> Placing:
+    """Return the placing whose joints lie closest, given the model's node for each of the original's.
+
+    Origins do not show how a last joint, such as a head, is turned. So of equally close placings, a later one wins if
+    it clearly puts each joint's vertices more nearly where the original has them.
+    """
+    compared = sources >= 0
+    if original.loose_rest and not original.clips:  # then only vertices say where a joint is
+        compared &= weighted_nodes(original) | ~(compared & weighted_nodes(original)).any()
+    joints = np.flatnonzero(sources >= 0)
+    (model_centres, model_has), (centres, has) = _centres(scene), _centres(original)
+    joints = joints[has[joints] & model_has[sources[joints]]]
+
+    tried, size = [], 0.0
+    for model_pose, original_pose in _pose_pairs(scene, original):
+        size = size or diagonal(
+            np.concatenate(
+                [skin(mesh.influences, original_pose) for mesh in original.meshes] or [original_pose[:, :3, 3]]
+            )
+        )
+        placing = _placed(scene, model_pose, original_pose, sources, compared, size)
+        moved = transform(placing.node_to_joint(sources[joints], joints), model_centres[sources[joints]])
+        miss = float(placing.residuals.sum())
+        tried.append((miss, float(length(moved - centres[joints]).sum()) / size, placing))
+        if max(tried[-1][:2]) < SAME_PLACE:
+            break
+    closest = min(miss for miss, _, _ in tried)
+    equals = [(drift, placing) for miss, drift, placing in tried if not miss > closest + SAME_PLACE]
+    least_drift = min(drift for drift, _ in equals)
+    return next(placing for drift, placing in equals if not drift > 4 * least_drift + SAME_PLACE)
+
+
+def _pose_pairs(scene: Scene, original: Scene) -> Iterator[tuple[Floats, Floats]]:
+    """Yield poses of the model and of the original that may be the same, the likeliest first."""
+    bound = _model_bind_pose(scene)
+    yield bound, _original_bind_pose(original, None)
+    yield _following(scene), _following(original)
+    yield from ((bound, _original_bind_pose(original, clip)) for clip in original.clips)
+
+
+def _following(scene: Scene, placed: Flags | None = None, to_world: Floats | None = None) -> Floats:
+    """Return (nodes, 4, 4) world matrices: the given ones for the placed nodes. The others rest on their parents."""
+    local, parents = unflattened(local_pose(scene)), scene.parents
+    if placed is not None and to_world is not None:
+        local[placed], parents[placed] = to_world[placed], -1
+    return accumulate(local, parents)
+
+
+def _model_bind_pose(scene: Scene) -> Floats:
+    bindings = dict.fromkeys(mesh.binding for mesh in scene.meshes if mesh.skinned)
+    if None in bindings:
+        return _original_bind_pose(scene, None)
+    placed, to_world = np.zeros(len(scene.nodes), bool), np.empty((len(scene.nodes), 4, 4))
+    for binding in filter(None, reversed(bindings)):
+        invertible = np.abs(np.linalg.det(binding.mesh_to_joint)) > 1e-30
+        joints = binding.joints[invertible]
+        placed[joints], to_world[joints] = True, np.linalg.inv(binding.mesh_to_joint[invertible])
+    return _following(scene, placed, to_world)
+
+
+def _original_bind_pose(original: Scene, clip: Clip | None) -> Floats:
+    """Return the pose that an export has, in which helper joints carry any stretch."""
+    if not any(mesh.skinned for mesh in original.meshes):
+        return _following(original)
+    pose = recover_bind(original, start_pose(original, clip), affine=not original.loose_rest)
+    joints = weighted_nodes(original, skinned_only=True) | [node.is_joint for node in original.nodes]
+    rigid = affine(nearest_rotation(pose[:, :3, :3]), pose[:, :3, 3])
+    return _following(original, with_ancestors(original.parents, joints), rigid)
+
+
+def _centres(scene: Scene) -> tuple[Floats, Flags]:
+    """Return (nodes, 3) the centre of each node's vertices in its own space, and (nodes,) whether it has any."""
+    sums = np.zeros((4, len(scene.nodes)))
+    for part in (mesh.influences for mesh in scene.meshes):
+        for row, values in enumerate((*np.moveaxis(part.positions, -1, 0), 1)):
+            sums[row] += np.bincount(part.joints.ravel(), (values * part.weights).ravel(), len(scene.nodes))
+    return (sums[:3] / np.maximum(sums[3], 1e-30)).T, sums[3] > 0
+
+
+def _placed(
+    scene: Scene, model_pose: Floats, original_pose: Floats, sources: Integers, compared: Flags, size: float
+) -> Placing:
+    """Fit the origins, giving less and less say to those that do not fit, so that a moved joint drags no other."""
+    points, wanted = model_pose[sources[compared], :3, 3], original_pose[compared, :3, 3]
+    guess, weights = _without_armature(scene, model_pose, sources), np.ones(len(points))
+    for _ in range(_REWEIGHINGS):
+        matrix = _similarity(points, wanted, weights / weights.sum(), guess, size)
+        distances = length(transform(matrix, points) - wanted) / size
+        if distances.max() < SAME_PLACE / 10:
+            break
+        weights = 1 / (distances**2 + np.sort(distances)[len(points) // 2] ** 2 + 1e-12)
+    residuals = np.zeros(len(sources))
+    residuals[compared] = distances
+    return Placing(model_pose, original_pose, matrix, residuals)
+
+
+def _without_armature(scene: Scene, model_pose: Floats, sources: Integers) -> Floats:
+    """Return the (3, 3) matrix that undoes whatever stands above the model's highest matched joint."""
+    matched = set(sources.tolist()) - {-1}
+    top = next(node for node in depth_first(scene.parents) if node in matched)
+    return (unflattened(local_pose(scene))[top] @ np.linalg.inv(model_pose[top]))[:3, :3]
+
+
+def _similarity(points: Floats, wanted: Floats, shares: Floats, guess: Floats, size: float) -> Floats:
+    """Return the (4, 4) turn, scale and shift that best take points to others. `guess` settles what is left free."""
+    centre, wanted_centre = shares @ points, shares @ wanted
+    points, wanted = points - centre, wanted - wanted_centre
+    spread, wanted_spread = shares @ length(points) ** 2, shares @ length(wanted) ** 2
+    linear = guess
+    if spread > 0 and wanted_spread > (SAME_PLACE * size) ** 2:
+        covariance = (wanted * shares[:, None]).T @ points / np.sqrt(spread * wanted_spread)
+        linear = nearest_rotation(covariance + _PULL * nearest_rotation(guess)) * np.sqrt(wanted_spread / spread)
+    return affine(linear, wanted_centre - linear @ centre)
