@@ -1,6 +1,7 @@
 """Records, and the layouts that their annotations compile to on first use."""
 
 import struct
+from functools import cached_property
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -95,6 +96,10 @@ class Layout(Codec):
             self.places |= {name: (len(self.steps), offset) for name, offset in run.offsets.items()}
             self.steps.append(("", run))
 
+    @cached_property
+    def empty_by_default(self) -> set[str]:
+        return {name for name, value in structs.asdict(self.record()).items() if value is None or type(value) is list}
+
     def read(self, cursor: Cursor, scope: Scope) -> Any:
         scope = Scope(self, scope)
         mark = scope.starts.append
@@ -119,7 +124,7 @@ class Layout(Codec):
         return record
 
     def scope_of(self, record: Any, parent: Scope) -> Scope:
-        if not isinstance(record, self.record):
+        if not isinstance(record, self.record) or record.__struct_fields__ != self.record.__struct_fields__:
             raise Fault(BAD_VALUE, f"a {self.record.__name__} is needed, not {type(record).__name__}")
         scope = Scope(self, parent)
         scope.update(structs.asdict(record))
@@ -150,6 +155,8 @@ def _write_field(codec: Codec, scope: Scope) -> bytes:
     if isinstance(codec, Derived):
         return bytes(codec.least_bytes)
     if isinstance(codec, When) and not codec.condition(scope):
+        if scope.get(scope.field) and scope.field in scope.layout.empty_by_default:
+            raise Fault(BAD_VALUE, "with this version or type there is no such field, so its content would be lost")
         return b""
     try:
         return codec.write(scope.get(scope.field), scope)

@@ -96,11 +96,11 @@ def _surplus_size(scope: Scope) -> int:
 
 
 class _FileHeader(Record):
-    version: Hex
-    file_size: U32
+    version: Hex = 0
+    file_size: U32 = 0
     header_tag: ClassVar[Annotated[int, Constant(WORD, 0)]]
     file_header_num_byte: ClassVar[Annotated[int, Span(WORD)]]
-    list_sizes: Annotated[tuple[int, ...], Number(">I", LISTS_IN_1_0)]
+    list_sizes: Annotated[tuple[int, ...], Number(">I", LISTS_IN_1_0)] = ()
     nintendo_extension_block_size: ClassVar[Annotated[int, Span(WORD, "list_sizes_2_0", "user_extension_block")]]
     user_extension_block_size: ClassVar[Annotated[int, Span(WORD, "user_extension_block")]]
     list_sizes_2_0: Annotated[
