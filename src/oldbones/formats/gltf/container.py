@@ -79,7 +79,7 @@ class _Head(msgspec.Struct):
 
 
 def _parse(text: memoryview, offset: int, file: str) -> Document:
-    if text[:3] == codecs.BOM_UTF8:
+    if bytes(text[:3]) == codecs.BOM_UTF8:
         text, offset = text[3:], offset + 3
     json = bytes(text).rstrip(b"\0")  # some exporters pad with zeros
     asset = _decode(json, _Head, offset, file).asset
