@@ -6,6 +6,7 @@ expanded to runs and runs to samples in batches of a fixed size, so memory is th
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -103,7 +104,7 @@ def _batches(counts: Integers, size: int) -> list[slice]:
     """Cut a list into stretches whose counts sum to about `size`."""
     ends = counts.cumsum()
     cuts = [0, *np.searchsorted(ends, np.arange(size, ends[-1], size)).tolist(), len(counts)]
-    return [slice(start, stop) for start, stop in zip(cuts, cuts[1:], strict=False) if counts[start:stop].any()]
+    return [slice(start, stop) for start, stop in pairwise(cuts) if counts[start:stop].any()]
 
 
 def _ratio(above: Floats, below: Floats) -> Floats:

@@ -4,61 +4,64 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
 
-from oldbones.api.models import load_scene
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE
 from oldbones.files import Input, StrPath, write_files
 from oldbones.rendering.codes import FRAMES_REDUCED, NOT_ANIMATED, NOTHING_TO_SEE
-from oldbones.rendering.encoding import ENCODERS
+from oldbones.rendering.encoding import ENCODERS, Film, is_backdrop, png
 from oldbones.rendering.shot import Shot
 from oldbones.rendering.stage import Stage, opening_clip
+from oldbones.rendering.subjects import collection_of, scene_of
 from oldbones.scene import Scene
-from oldbones.scene.arrays import Bytes
-from oldbones.scene.validate import validate
 
+_CELL_SIZE = (224, 224)
 _MOST_FRAMES = 500
 _MOST_PIXELS = 1 << 27  # of all frames, which the encoders need at once
 
 
 @np.errstate(all="ignore")
-def render(source: Input | Scene, picture: StrPath, **options: Any) -> Report:
+def render(source: Input | Scene, picture: StrPath, *, jobs: int | None = 1, **options: Any) -> Report:
     """Draw a model as a `.png`, or one of its clips as an animated `.gif` or `.webp`.
 
-    A folder, an archive or a game gives a contact sheet. Keywords are `size`, `view`, `skeleton`, `background` and
-    `fps`, and those of `load` and `save`. With `time`, any format holds that one moment.
+    Keywords are `size`, `view`, `skeleton`, `background` and `fps`, and those of `load` and `save`. With `time`, any
+    format holds that one moment. A folder, an archive or a game gives a contact sheet, drawn by `jobs` processes, or
+    with None by as many as are useful. Models on it that cannot be read are among the report's errors.
     """
-    path, animated = Path(picture), "time" not in options
+    path = Path(picture)
     if (encode := ENCODERS.get(path.suffix.lower())) is None:
         raise UsageError(BAD_USAGE(f"the picture's name must end in one of {', '.join(ENCODERS)}", file=str(path)))
-    report = Report()
-    if True:
-        shot, chosen = Shot.taken_from(options), Options.of(**options)
-        scene = scene_of(source, chosen)
-        report.file = scene.report.file
-        report.include(scene.report)
-        stage = Stage(scene, opening_clip(scene, chosen.clip), shot)
-        animated &= path.suffix.lower() != ".png"
-        frames, seconds = _film(stage, report) if animated else ([stage.frame(chosen.time)], 0.0)
-        if not any((frame != frame[0, 0]).any() for frame in frames):
-            report.add(NOTHING_TO_SEE("nothing shows; another --view, or --skeleton, may help"))
+    animated, sized = encode is not png and "time" not in options, "size" in options
+    shot, chosen, report = Shot.taken_from(options), Options.of(**options), Report()
+    if found := collection_of(source, chosen):
+        from oldbones.rendering.sheet import contact_sheet
+
+        report.include(found.report)
+        cell = shot if sized else replace(shot, size=_CELL_SIZE)
+        film = Film([contact_sheet(found.models, cell, chosen, report, jobs)])
+    else:
+        film = _shoot(scene_of(source, chosen), shot, chosen, report, animated=animated)
     if chosen.strict:
         report.require_exact()
-    report.figures["frames"] = len(frames)
-    write_files({path: [encode(frames, seconds)]}, report, force=chosen.force)
+    report.figures["frames"] = len(film.frames)
+    write_files({path: [encode(film)]}, report, force=chosen.force)
     return report
 
 
-def scene_of(source: Input | Scene, options: Options) -> Scene:
-    if not isinstance(source, Scene):
-        return load_scene(source, options)
-    validate(source)
-    return source
+def _shoot(scene: Scene, shot: Shot, options: Options, report: Report, *, animated: bool) -> Film:
+    report.file = scene.report.file
+    report.include(scene.report)
+    stage = Stage(scene, opening_clip(scene, options.clip), shot)
+    film = _whole_clip(stage, report) if animated else Film([stage.frame(options.time)])
+    if all(is_backdrop(frame, frame).all() for frame in film.frames):
+        report.add(NOTHING_TO_SEE("nothing shows; another --view, or --skeleton, may help"))
+    return film
 
 
-def _film(stage: Stage, report: Report) -> tuple[list[Bytes], float]:
-    """Return a clip's frames and its length. The last moment is left out, since a loop is then at its first again."""
+def _whole_clip(stage: Stage, report: Report) -> Film:
+    """The last moment is left out, since a loop is then at its first again."""
     seconds = stage.clip.duration if stage.clip else 0.0
     wanted = max(round(seconds * stage.shot.fps), 2 if seconds else 1)
     count = min(wanted, _MOST_FRAMES, _MOST_PIXELS // (stage.shot.size[0] * stage.shot.size[1]))
@@ -66,4 +69,4 @@ def _film(stage: Stage, report: Report) -> tuple[list[Bytes], float]:
         report.add(FRAMES_REDUCED(f"{count} frames stand for {wanted:,}, at {count / seconds:.3g} a second"))
     if not seconds:
         report.add(NOT_ANIMATED("there is no motion to show, so the picture is a still"))
-    return [stage.frame(seconds * index / count) for index in range(count)], seconds
+    return Film([stage.frame(seconds * index / count) for index in range(count)], seconds)

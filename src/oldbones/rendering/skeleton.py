@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from oldbones.rendering.studio import BONE_COLOUR
+from oldbones.rendering.studio import BEAD_RADIUS, BONE_COLOUR, BONE_RADIUS
 from oldbones.scene import Material, Scene
 from oldbones.scene.algebra import face_normals, length, unit
 from oldbones.scene.arrays import Flags, Floats, Integers
@@ -10,7 +10,6 @@ from oldbones.scene.still import Still
 
 # An octahedron's corners are its tail, its tip, and four around its waist.
 _FACES = np.array([face for a, b in ((2, 3), (3, 4), (4, 5), (5, 2)) for face in ((0, b, a), (1, a, b))])
-_BEAD_RADIUS, _BONE_RADIUS = 0.0085, 0.011  # shares of the model's diagonal
 
 
 def joints_of(scene: Scene) -> Integers:
@@ -26,8 +25,8 @@ def skeleton(origins: Floats, parents: Integers, joints: Integers, diagonal: flo
     """Build it from the (nodes, 3) world positions of all nodes."""
     children = joints[np.isin(parents[joints], joints, kind="table")]
     tails, tips = origins[parents[children]], origins[children]
-    bones = _octahedra(tails, tips, 0.2, np.minimum(length(tips - tails) / 8, _BONE_RADIUS * diagonal))
-    up = np.array([0, _BEAD_RADIUS * diagonal, 0])
+    bones = _octahedra(tails, tips, 0.2, np.minimum(length(tips - tails) / 8, BONE_RADIUS * diagonal))
+    up = np.array([0, BEAD_RADIUS * diagonal, 0])
     beads = _octahedra(origins[joints] - up, origins[joints] + up, 0.5, np.full(len(joints), up[1]))
     corners = np.concatenate([bones, beads])
     count = 3 * len(corners)

@@ -3,6 +3,8 @@
 BACKGROUND = "#2a2f3a"
 BONE_COLOUR = (1.0, 0.48, 0.06)
 """Linear RGB."""
+BONE_RADIUS, BEAD_RADIUS = 0.0075, 0.006
+"""At most, as shares of the model's diagonal."""
 
 FIELD_OF_VIEW_DEGREES = 28.0
 """From the picture's top to its bottom."""

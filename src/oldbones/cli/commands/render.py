@@ -35,6 +35,6 @@ def execute(args: argparse.Namespace) -> int:
     from oldbones.rendering import render
 
     shot = {name: value for name, value in vars(args).items() if name in _SHOT_OPTIONS}
-    report = render(args.input, args.output, **shot, **arguments.options_from(args))
+    report = render(args.input, args.output, jobs=None, **shot, **arguments.options_from(args))
     show_report(report, as_json=args.json)
     return 1 if report.errors else 0
