@@ -1,0 +1,78 @@
+"""Finding where an unrigged mesh stands: in which of the original's poses, and in what units and axes."""
+
+from itertools import product
+
+import numpy as np
+from msgspec import Struct
+from scipy.spatial import KDTree
+
+from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.retarget.body import Body, neutral_pose, shown_pose
+from oldbones.scene import Scene
+from oldbones.scene.algebra import affine, face_normals, length, transform
+from oldbones.scene.arrays import Floats
+from oldbones.scene.posing import diagonal
+
+_SAMPLES = 3000
+_IN_PLACE = 0.02  # a mesh whose mean distance is below this share of the diagonal stays where it is
+_CLEARLY_BETTER = 0.6  # otherwise it is moved only if that leaves less than this share of the distance
+_QUARTER_TURN = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
+_Z_TO_Y = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
+
+
+class Placement(Struct, eq=False):
+    original: Body
+    model_to_original: Floats
+    """(4, 4)"""
+    distance: float
+    """Between the two surfaces on average, as a share of the diagonal."""
+
+
+def place(model: Body, original: Scene) -> Placement:
+    ours = surface_samples(model)
+    bodies = [Body.of(original, pose) for pose in _rest_poses(original)]
+    judges = [_Judge(body, ours) for body in bodies]
+    unmoved = min((judge.rate(np.eye(4)) for judge in judges), key=lambda found: found.distance)
+    if unmoved.distance < _IN_PLACE:
+        return unmoved
+    turns = [np.linalg.matrix_power(_QUARTER_TURN, n) @ tilt for tilt in (np.eye(3), _Z_TO_Y) for n in range(4)]
+    options = [judge.rate(_same_box(model.points, judge.body.points, turn)) for judge, turn in product(judges, turns)]
+    # A figure seen from behind is much like itself, so a turn too has to earn its place.
+    best = min(
+        options, key=lambda found: found.distance * (0.85 if found.model_to_original[[0, 1], [0, 1]].min() > 0 else 1)
+    )
+    return best if best.distance < _CLEARLY_BETTER * unmoved.distance else unmoved
+
+
+def _rest_poses(scene: Scene) -> list[Floats]:
+    """An exported GLB shows one pose at rest, and may store its vertices in another."""
+    poses = [neutral_pose(scene), shown_pose(scene)]
+    if not scene.loose_rest:
+        poses.append(recover_bind(scene, start_pose(scene), affine=True))
+    return [pose for index, pose in enumerate(poses) if not any(np.allclose(pose, seen) for seen in poses[:index])]
+
+
+def surface_samples(body: Body) -> Floats:
+    """Return points spread evenly over the surface, the same each time."""
+    corners, steps = body.points[body.triangles], np.arange(_SAMPLES) + 0.5
+    areas = np.cumsum(length(face_normals(corners)))
+    chosen = corners[np.searchsorted(areas, steps / _SAMPLES * areas[-1])]
+    u, v = np.sqrt(steps * 0.7548776662 % 1)[:, None], (steps * 0.5698402910 % 1)[:, None]  # the R2 sequence
+    return (1 - u) * chosen[:, 0] + u * ((1 - v) * chosen[:, 1] + v * chosen[:, 2])
+
+
+def _same_box(ours: Floats, theirs: Floats, turn: Floats) -> Floats:
+    """Return the move that gives the turned points the original's height and middle."""
+    ours = ours @ turn.T
+    scale = np.ptp(theirs[:, 1]) / (np.ptp(ours[:, 1]) or 1) or 1
+    return affine(scale * turn, (theirs.min(0) + theirs.max(0) - scale * (ours.min(0) + ours.max(0))) / 2)
+
+
+class _Judge:
+    def __init__(self, body: Body, ours: Floats) -> None:
+        self.body, self.ours, self.theirs = body, ours, surface_samples(body)
+
+    def rate(self, model_to_original: Floats) -> Placement:
+        ours = transform(model_to_original, self.ours)
+        there, back = KDTree(self.theirs).query(ours[::4])[0], KDTree(ours).query(self.theirs[::4])[0]
+        return Placement(self.body, model_to_original, float(np.mean([there, back])) / diagonal(self.theirs))
