@@ -1,6 +1,6 @@
 """An archive on disk, whose members are read one at a time and only when asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -10,9 +10,9 @@ from msgspec import Struct
 from oldbones.binary import decoded
 from oldbones.diagnostics import InputError, Report
 from oldbones.diagnostics.codes import UNREADABLE
-from oldbones.files import Source
+from oldbones.files import Chunks, Source, open_source
 from oldbones.files.names import folded
-from oldbones.formats.tlj.xarc import Entry, read_directory, read_member
+from oldbones.formats.tlj.xarc import Entry, read_directory, read_member, read_xarc, write_xarc
 
 
 class Member(Struct, frozen=True):
@@ -55,12 +55,27 @@ class Archive:
     def ending(self, *suffixes: str) -> list[Member]:
         return [member for member in self._by_name.values() if member.name.lower().endswith(suffixes)]
 
+    def namesake(self, other: Member) -> Member | None:
+        """Find the member of the same name as one of another edition of this archive."""
+        return next((member for member in self._by_name.values() if member.name == other.name), None)
+
     def member(self, name: bytes) -> Member | None:
         """Find the member that a resource names: by its exact spelling, as the engine does, or else in any case."""
         if name in self._by_name:
             return self._by_name[name]
         wanted = folded(decoded(name, self.encoding))
         return next((member for member in self._by_name.values() if folded(member.name) == wanted), None)
+
+
+def rebuilt_archive(path: Path, replacements: Mapping[Member, bytes]) -> Chunks:
+    """Return the archive with new data in some members, and all else as it is."""
+    with _opened(path) as file:
+        entries = read_directory(file, str(path))
+    document = read_xarc(open_source(path))
+    by_extent = {(member.offset, member.size): data for member, data in replacements.items()}
+    for entry, member in zip(entries, document.members, strict=True):
+        member.data = by_extent.get((entry.offset, entry.size), member.data)
+    return write_xarc(document)
 
 
 @contextmanager

@@ -55,6 +55,8 @@ class Figure(Struct, frozen=True):
     """The default first."""
     clips: list[GameClip] = []
     """Those of all variants, the idle first. Loading gives each mesh the ones that fit its skeleton."""
+    texture_sets: list[Member] = []
+    """Every body TM that scripts could switch to."""
     remarks: list[Diagnostic] = []
     """What is wrong with its part of the trees. Loading repeats them."""
 
@@ -87,9 +89,9 @@ class Catalogue(Struct):
     report: Report = field(default_factory=Report)
     """The archives that were read. One that could not be is among the errors, and the rest is listed without it."""
 
-    def named(self, name: str) -> dict[str, Figure]:
-        """Return the characters of this name, in any letter case, or failing that the props. Keys are unique names."""
-        for figures in (self.characters, self.props, self.unnamed):
+    def named(self, name: str, among: Sequence[list[Figure]]) -> dict[str, Figure]:
+        """Return the figures of this name, in any letter case, from the first list that has any. Keys are unique."""
+        for figures in among:
             labelled = dict(zip(distinct_labels(figures), figures, strict=True))
             found = {label: figure for label, figure in labelled.items() if folded(label) == folded(name)}
             found = found or {label: f for label, f in labelled.items() if folded(f.name) == folded(name)}
@@ -101,7 +103,7 @@ class Catalogue(Struct):
 
     def figure(self, name: str) -> Figure:
         """Find one character or prop. An unknown or ambiguous name raises an error that lists the candidates."""
-        found = self.named(name)
+        found = self.named(name, [self.characters, self.props, self.unnamed])
         if len(found) > 1:
             raise no_such(f"several characters are called {name!r}", found, str(self.path))
         return next(iter(found.values()))

@@ -82,7 +82,10 @@ class _Character:
     def figure(self) -> Figure:
         variants = self._variants()
         name = self.last.name or (variants[0].name if variants else "")
-        return Figure(name, "character", self.last.archive.place, variants, self._clips(), self.remarks.diagnostics)
+        sets = list(self._members(self._all(Type.TEXTURE_SET, BODY)))
+        return Figure(
+            name, "character", self.last.archive.place, variants, self._clips(), sets, self.remarks.diagnostics
+        )
 
     def _all(self, type: int, subtype: int | None = None) -> list[Resource]:
         return [p for parts in self.parts.values() for p in parts if p.type == type and subtype in (None, p.subtype)]
@@ -90,6 +93,9 @@ class _Character:
     def _files(self, resources: Iterable[Resource], report: Report) -> dict[Resource, Member]:
         found = {r: member_named(r, getattr(r.payload, "file_name", b""), report) for r in dict.fromkeys(resources)}
         return {resource: member for resource, member in found.items() if member is not None}
+
+    def _members(self, resources: Iterable[Resource | None]) -> tuple[Member, ...]:
+        return tuple(dict.fromkeys(self.files[each] for each in resources if each in self.files))
 
     def _anims_of(self, hierarchy: Resource) -> list[Resource]:
         """List the clips of a hierarchy and of its ancestors, whether or not one of equal usage overrides them."""
@@ -137,14 +143,10 @@ class _Character:
                 hierarchy = None
         body, face = (self._in_effect(item, hierarchy, Type.TEXTURE_SET, subtype) for subtype in (BODY, FACE))
         is_stated = is_stated and body is not None
-        sets = [body] if is_stated else self._likely_textures(dressed_as)
-        textures = tuple(dict.fromkeys(self.files[each] for each in sets if each in self.files))
-        anims = self.anims.get(hierarchy, []) if hierarchy else []
-        own_clips = tuple(dict.fromkeys(self.files[anim] for anim in anims if anim in self.files))
-        mouths = self.files.get(face) if face else None
-        return Variant(
-            mesh.name or file.stem, file, textures, bool(textures) and not is_stated, mouths, None, own_clips
-        )
+        textures = self._members([body] if is_stated else self._likely_textures(dressed_as))
+        own_clips = self._members(self.anims.get(hierarchy, []) if hierarchy else [])
+        guessed, mouths = bool(textures) and not is_stated, self.files.get(face) if face else None
+        return Variant(mesh.name or file.stem, file, textures, guessed, mouths, own_clips=own_clips)
 
     def _first_hierarchy(self, item: Resource) -> Resource | None:
         """Return the hierarchy that an item starts with, which is that of its chain's last link."""

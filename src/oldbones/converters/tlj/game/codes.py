@@ -12,5 +12,6 @@ CLIP_UNREADABLE = Code("CLIP_UNREADABLE", "loss", "One of a character's clips is
 CLIPS_OF_OTHER_MESH = Code("CLIPS_OF_OTHER_MESH", "note", "Some of a character's clips are for another skeleton.")
 FACE_GONE = Code("FACE_GONE", "warning", "The new model has no `face` material, so its mouth will not move in speech.")
 MEMBER_SHARED = Code("MEMBER_SHARED", "warning", "A replaced mesh or clip is also used by another character.")
+PALETTE_ONLY = Code("PALETTE_ONLY", "loss", "A `.tm.zip` would spoil another model, so textures keep to 256 colours.")
 MOD_BUILT_ON = Code("MOD_BUILT_ON", "note", "Another mod already replaces a file, so this one starts from that.")
 MOD_MISPLACED = Code("MOD_MISPLACED", "note", "The mod was written outside the game's `mods` folder.")

@@ -5,29 +5,30 @@ ScummVM searches the folders in `mods` in name order, then the game's own, and t
 
 from pathlib import Path
 
+from oldbones.converters.tlj.game.archive import Archive, Member
 from oldbones.converters.tlj.game.codes import MOD_BUILT_ON, MOD_MISPLACED, MOD_SHADOWED
 from oldbones.converters.tlj.game.install import MODS, visible_files
 from oldbones.diagnostics import OutputError, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE
-from oldbones.files import find, legal_file_name
+from oldbones.files import Source, find, legal_file_name
 from oldbones.files.names import folded
 
 
 class Mods:
     """`ours` is the mod being written. Places are paths within the game or a mod, with `/`, in any letter case."""
 
-    def __init__(self, game: Path, ours: Path, report: Report) -> None:
-        self.game, self.ours, self.report = game, ours, report
-        self._home = find(game, MODS) or game / MODS
+    def __init__(self, game: Path, ours: Path, encoding: str, report: Report) -> None:
+        self.game, self.ours, self.encoding, self.report = game, ours, encoding, report
+        self.home = find(game, MODS) or game / MODS
         self._require_apart(ours)
         if find(ours, "x.xarc"):
             raise UsageError(BAD_USAGE("this is an install, and a mod needs a folder of its own", file=str(ours)))
-        self._is_installed = ours.absolute().parent.resolve() == self._home.resolve()
-        others = [f for f in self._home.glob("*") if f.is_dir() and f.resolve() != ours.resolve()]
+        self._is_installed = ours.absolute().parent.resolve() == self.home.resolve()
+        others = [f for f in self.home.glob("*") if f.is_dir() and f.resolve() != ours.resolve()]
         self._others = sorted(others, key=lambda folder: folder.name)
         self._files = {folder: _files_by_place(folder, report) for folder in (ours, *others)}
         if not self._is_installed:
-            report.add(MOD_MISPLACED(f"ScummVM will use it once it is a folder in {self._home}", file=str(ours)))
+            report.add(MOD_MISPLACED(f"ScummVM will use it once it is a folder in {self.home}", file=str(ours)))
 
     def winners(self, *, with_ours: bool = True) -> dict[str, Path]:
         """Return the file that the game reads, by case-folded place, for every place that a mod fills."""
@@ -35,6 +36,21 @@ class Mods:
         if self._is_installed:
             order.sort(key=lambda folder: folder.name)
         return {place: file for folder in reversed(order) for place, file in self._files[folder].items()}
+
+    def pristine(self, member: Member) -> Source:
+        """Read a member as the game shipped it, which is what `convert` exports."""
+        return self._read_from(find(self.game, *member.place.split("/")), member)
+
+    def has_replaced(self, member: Member) -> bool:
+        """Tell whether our mod already has a member of its own in this one's place."""
+        if not self.holds(member.place):
+            return False
+        beneath = self.winners(with_ours=False).get(folded(member.place))
+        return member.read().data != (self._read_from(beneath, member) if beneath else self.pristine(member)).data
+
+    def _read_from(self, archive: Path | None, member: Member) -> Source:
+        namesake = archive and Archive(archive, member.place, self.encoding).namesake(member)
+        return (namesake or member).read()
 
     def holds(self, place: str) -> bool:
         return folded(place) in self._files[self.ours]
@@ -60,8 +76,8 @@ class Mods:
 
     def _require_apart(self, folder: Path) -> None:
         real = folder.resolve()
-        if real.is_relative_to(self.game.resolve()) and self._home.resolve() not in real.parents:
-            message = f"this is among the game's own files; a mod is a folder such as {self._home / 'mine'}"
+        if real.is_relative_to(self.game.resolve()) and self.home.resolve() not in real.parents:
+            message = f"this is among the game's own files; a mod is a folder such as {self.home / 'mine'}"
             raise UsageError(BAD_USAGE(message, file=str(folder)))
 
 
