@@ -48,3 +48,9 @@ def worm(rings=24, sides=16):
     names = ["tail", "belly", "head"]
     nodes = [Node(name, index - 1, (0, min(index, 1), 0), is_joint=True) for index, name in enumerate(names)]
     return Scene("worm", nodes, [mesh], [Material("skin", texture=Texture(0))], [image], [bend, hop])
+
+
+def overgrown():
+    """A card under so many enlarging nodes that its corners overflow."""
+    nodes = [Node("", index - 1, scale=(1e12,) * 3) for index in range(40)]
+    return Scene("overgrown", nodes, [card(node=39)], [Material("plain")])

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from oldbones.converters.registry import Export
-from oldbones.diagnostics import InputError, Report
+from oldbones.diagnostics import InputError, Report, limits
 from oldbones.diagnostics.codes import FEATURE_DROPPED, NOTHING_TO_CONVERT
 from oldbones.files import Outputs, legal_file_name, unique_names
 from oldbones.formats.png import encode_png
@@ -27,6 +27,7 @@ def export_scene(scene: Scene, export: Export) -> Outputs:
     if not scene.meshes:
         raise InputError(NOTHING_TO_CONVERT("the model has no triangles", file=export.report.file))
     pose = still(scene, clip, options.time)
+    limits.COORDINATE.check(np.abs(pose.positions).max(), file=export.report.file)
     _report_losses(scene, pose, export.report)
     export.report.figures |= {"vertices": len(pose.positions), "triangles": len(pose.triangles)}
 

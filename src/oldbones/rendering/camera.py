@@ -14,6 +14,8 @@ _TANGENT = math.tan(math.radians(FIELD_OF_VIEW_DEGREES) / 2)
 _FILL = 0.88  # of the picture's width or height
 _MOMENTS_PER_SECOND = 20
 _MOST_JOINT_POSES = 20_000  # nodes times moments
+_MOST_MORPHED_VERTICES = 2_000_000  # vertices times moments
+_FAR_OFF = 1e6  # pixels: an absurd pose must not overflow the rasteriser's float32
 _AXES = np.array([axis for axis in itertools.product((-1, 0, 1), repeat=3) if axis > (0, 0, 0)], np.float32)
 """The 13 lines through a cube's faces, edges and corners."""
 
@@ -36,7 +38,8 @@ class Camera(Struct, eq=False):
         right, up, backwards = self.world_to_view @ (positions - self.eye).T / self.distance
         nearness = -1 / np.minimum(backwards, -1e-3)
         pixels = nearness * self.height / (2 * _TANGENT)
-        return np.array([self.width / 2 + right * pixels, self.height / 2 - up * pixels, nearness], np.float32)
+        screen = np.array([self.width / 2 + right * pixels, self.height / 2 - up * pixels, nearness])
+        return np.nan_to_num(screen).clip(-_FAR_OFF, _FAR_OFF).astype(np.float32)
 
 
 def framing(points: Floats, view: tuple[float, float], width: int, height: int) -> Camera:
@@ -65,7 +68,8 @@ def reach(scene: Scene, clip: Clip | None, seconds: Floats, joints: Integers) ->
     to_world = posing.joint_to_world(scene, clip, seconds)
     points = [to_world[..., :3, 3][:, joints]]
     if scene.meshes:
-        shaped_at = seconds if clip and len(clip.morph_weights) else seconds[:1]
+        stride = 1 + len(seconds) * sum(len(mesh.influences) for mesh in scene.meshes) // _MOST_MORPHED_VERTICES
+        shaped_at = seconds[::stride] if clip and len(clip.morph_weights) else seconds[:1]
         outlines = [_outermost(Influences.stack(list(posing.morphed(scene, clip, moment)))) for moment in shaped_at]
         outline = outlines[0] if len(outlines) == 1 else _outermost(Influences.stack(outlines))
         points.append(posing.skin(outline, to_world))

@@ -13,6 +13,7 @@ from oldbones.scene.arrays import Bytes, Floats, Integers
 
 _BAND_PIXELS = 65_536
 _NOTHING = -1
+_HALF = 0.501  # for rounding: white is a hair under 1 in float32, and should round as its opacity does
 
 # A set of a pixel's samples is a number with one bit for each.
 _MEMBERS = (np.arange(1 << SAMPLES)[:, None] >> np.arange(SAMPLES) & 1).astype(np.float32)
@@ -129,4 +130,4 @@ def _paint(canvas: Bytes, band: Band, pixels: Integers, colours: Floats) -> None
     places = ((band.top + row) * canvas.shape[1] + band.left + column) * 4
     flat, behind = canvas.reshape(-1), 1 - colours[3]
     for channel, values in enumerate(colours):
-        flat[places + channel] = (values * 255 + behind * flat.take(places + channel) + 0.5).clip(0, 255)
+        flat[places + channel] = (values * 255 + behind * flat.take(places + channel) + _HALF).clip(0, 255)

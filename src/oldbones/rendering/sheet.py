@@ -52,7 +52,7 @@ def contact_sheet(models: list[Model], shot: Shot, options: Options, report: Rep
             else:
                 sheet.paste(Image.fromarray(result[0]), (left, top))
                 report.inputs += result[1].inputs
-                report.diagnostics += result[1].diagnostics
+                report.diagnostics += result[1].warnings
             captions.write(sheet, model.label, left, top + height + (pitch - height) // 3, width)
     return np.asarray(sheet)
 

@@ -10,7 +10,7 @@ FIELD_OF_VIEW_DEGREES = 28.0
 """From the picture's top to its bottom."""
 
 VIEWS = {
-    "three-quarter": (30.0, 12.0),
+    "three-quarter": (32.0, 18.0),
     "front": (0.0, 0.0),
     "back": (180.0, 0.0),
     "left": (-90.0, 0.0),

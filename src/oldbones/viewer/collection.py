@@ -49,7 +49,8 @@ class Collection:
             result = Conversion(Details([], failure=str(fault)), Report(diagnostics=[fault]))
         if index not in self._reported:
             self._reported.add(index)
-            self.report.include(replace(result.report, figures={}))
+            self.report.inputs += result.report.inputs
+            self.report.diagnostics += result.report.errors + result.report.warnings
         return result
 
 

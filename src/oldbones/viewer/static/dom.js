@@ -11,7 +11,7 @@ export function element(tag, properties = {}, ...children) {
 
 export function fillSelect(select, labels, selectedIndex = 0) {
   select.replaceChildren();
-  for (const label of labels) select.add(new Option(label));
+  for (const label of labels) select.add(new Option(label, label));
   select.selectedIndex = selectedIndex;
 }
 

@@ -20,7 +20,7 @@ export class Inspector {
   /** Take a model, or null. The choices carry over from the last one, the joint by its name. */
   take(model) {
     const joints = model?.joints ?? [];
-    const names = joints.map((joint) => joint.name);
+    const names = joints.map((joint) => joint.userData.name);
     fillSelect(ui.joint, ["(none)", ...names], names.indexOf(ui.joint.value) + 1);
     this.model = model;
     this.skeleton?.dispose();

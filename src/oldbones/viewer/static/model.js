@@ -26,7 +26,9 @@ export class Model {
     scene.traverse((object) => {
       if (object.isMesh) this.meshes.push(object);
       if (object.isLight) object.layers.disableAll(); // the stage has its own
-      if (parser.associations.get(object)?.nodes !== undefined) nodes.push(object);
+      const node = parser.json.nodes?.[parser.associations.get(object)?.nodes];
+      if (node) nodes.push(object);
+      object.userData = { name: node?.name }; // without the file's extras, and as it was before three.js rewrote it
     });
     for (const mesh of this.meshes) {
       mesh.userData.materialIndex = parser.associations.get(mesh.material)?.materials;
@@ -86,7 +88,7 @@ export class Model {
 
 /** A helper that the GLB needs, and that the source does not have: it counts as its parent. */
 export function isCorrective(node) {
-  return /^(.+)_fix\d+$/.exec(node.name)?.[1] === node.parent.name;
+  return /^(.+)_fix\d+$/.exec(node.userData.name)?.[1] === (node.parent.userData.name ?? null);
 }
 
 async function clipOf({ parser }, motion, index, meshes) {
