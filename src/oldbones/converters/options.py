@@ -1,6 +1,5 @@
 """Every choice that a conversion offers. Library keywords and command-line options have these names."""
 
-import codecs
 import math
 import os
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ from msgspec import Struct
 from oldbones.diagnostics import UsageError
 from oldbones.diagnostics.codes import BAD_USAGE
 from oldbones.files import Input, StrPath
+from oldbones.files.encodings import is_text_encoding
 
 Skin = Literal["envelope", "cluster"]
 NiffVersion = Literal["1.0", "2.0"]
@@ -77,10 +77,3 @@ class Options(Struct, frozen=True, kw_only=True):
         for holds, message in rules:
             if not holds:
                 raise UsageError(BAD_USAGE(message))
-
-
-def is_text_encoding(name: str) -> bool:
-    try:
-        return "a".encode(codecs.lookup(name).name) == b"a"
-    except (LookupError, ValueError):
-        return False

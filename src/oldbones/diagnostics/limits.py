@@ -29,4 +29,5 @@ CORRECTIVES = Limit(10_000, "corrective joints (a larger --max-error needs fewer
 PICTURE_SIDE = Limit(8192, "pixels along one side of a picture")
 CLIP_SECONDS = Limit(3600, "seconds in one clip")
 BAKED_KEYS = Limit(5_000_000, "keys baked for one clip (nodes times frames)")
+PAGE_BYTES = Limit(300_000_000, "bytes of models in one viewer page (without -o, any number can be viewed)")
 COORDINATE = Limit(10**12, "units from the origin")

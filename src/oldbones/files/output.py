@@ -17,11 +17,12 @@ Outputs = dict[str, Chunks]
 """A converter's files by name, the main one first. All belong in one folder."""
 
 
-def write_files(files: Mapping[Path, Chunks], report: Report, *, force: bool = False) -> None:
+def write_files(files: Mapping[Path, Chunks | Path], report: Report, *, force: bool = False) -> None:
     """Write every file, or raise `OutputError` and leave the disk as it was.
 
     Each goes to a hidden neighbour first and is renamed once all are complete. A file of the same name, in any
-    letter case, is replaced only with `force`, and never if `report` lists it as an input.
+    letter case, is replaced only with `force`, and never if `report` lists it as an input. Content given as a path is
+    a finished file on the same disk, which is moved.
     """
     path, given = Path(), list(files)
     try:
@@ -34,8 +35,7 @@ def write_files(files: Mapping[Path, Chunks], report: Report, *, force: bool = F
                 _make_folder(path.parent, undo)
                 drafts[path] = _hidden_neighbour(path, "part")
                 undo.callback(_discard, drafts[path])
-                with drafts[path].open("xb") as file:
-                    file.writelines(chunks)
+                _fill(drafts[path], chunks)
             for path, draft in drafts.items():
                 old = existing.get(path)
                 if old is not None and (old != path or len(files) > 1):  # a lone replace needs no way back
@@ -72,6 +72,14 @@ def _files_in_the_way(paths: Iterable[Path], inputs: list[Path], force: bool) ->
             OUTPUT_EXISTS("it exists already; use --force to replace it", file=first, count=len(existing))
         )
     return existing
+
+
+def _fill(draft: Path, content: Chunks | Path) -> None:
+    if isinstance(content, Path):
+        content.replace(draft)
+    else:
+        with draft.open("xb") as file:
+            file.writelines(content)
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:
