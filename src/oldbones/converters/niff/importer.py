@@ -1,0 +1,96 @@
+"""A NIFF 1.0 or 2.0 as a scene, together with what it refers to in other files."""
+
+import numpy as np
+
+from oldbones.converters.niff.import_codes import MOTION_BAKED
+from oldbones.converters.niff.importing import extras, reach, staging
+from oldbones.converters.niff.importing.baking import Levers, Take
+from oldbones.converters.niff.importing.graph import Graph
+from oldbones.converters.niff.importing.layout import Layout
+from oldbones.converters.niff.importing.library import Library
+from oldbones.converters.niff.importing.materials import Materials
+from oldbones.converters.niff.importing.meshes import build_meshes
+from oldbones.converters.niff.importing.morphs import Morphs
+from oldbones.converters.niff.importing.surfaces import read_surfaces
+from oldbones.converters.niff.importing.takes import match_nodes, read_rigs
+from oldbones.converters.options import Options
+from oldbones.diagnostics import Report
+from oldbones.files import Source, open_source, unique_names
+from oldbones.scene import Clip, Curves, Node, Scene
+from oldbones.scene.algebra import compose
+from oldbones.scene.arrays import Floats
+from oldbones.scene.posing import accumulate, diagonal
+
+_EXACT = 1e-5  # of the diagonal
+_FLAT = 1e-6
+
+
+def import_scene(source: Source, options: Options, report: Report) -> Scene:
+    """Nodes start with the file's Objs, ChainRoots, Joints and Effectors, in its order, in their pose of time 0."""
+    library = Library(options, report)
+    model = library.open(source)
+    further = [match_nodes(model, library.open(open_source(given, report))) for given in options.anim or ()]
+
+    # Drivers, cameras and constraints can each bring in nodes from other files, so all are read before any is posed.
+    graph = Graph(library, model)
+    surfaces, cameras = read_surfaces(graph), staging.read_cameras(graph)
+    rigs = read_rigs(graph, further)
+    drivers = {node for surface in surfaces if surface.skinned for node in surface.drivers()}
+    carriers = drivers | {surface.node for surface in surfaces if not surface.skinned}
+    layout = Layout(rigs, carriers, [camera.aim for camera in cameras])
+    files = [model, *(clip_file.file for clip_file in further)]
+    takes = [Take(rig, layout, file.source.name) for rig, file in zip(rigs, files, strict=True)]
+
+    to_world = _unflattened(takes[0].start, layout)
+    materials, morphs = Materials(library), Morphs(graph, further)
+    meshes = [mesh for surface in surfaces for mesh in build_meshes(surface, layout, to_world, materials, morphs)]
+    joints, points = reach.outline(meshes, to_world)
+    nodes = _nodes(graph, layout, takes[0].start, drivers, cameras)
+    staging.fit_cameras(cameras, nodes[len(nodes) - len(cameras) :], points)
+    nodes += staging.light_nodes(graph, points)
+
+    levers = reach.levers(np.array(layout.parents, np.intp), to_world, joints, points, diagonal(points))
+    clips = [_clip(take, takes[0], levers, options, report) for take in takes]
+    clips[0].materials = materials.curves
+    _complete(clips, [file.source.stem for file in files], morphs)
+    if not clips[0].duration:
+        del clips[0]
+    scene = Scene(source.stem, nodes, meshes, materials.materials, materials.images, clips, morphs.channels)
+    extras.attach(scene, graph)
+    return scene
+
+
+def _unflattened(start: list[Floats], layout: Layout) -> Floats:
+    """Return the (nodes, 4, 4) pose of time 0, but for any scale of 0, from which no normal could be had back."""
+    translations, rotations, scales = start
+    local = compose(translations, rotations, np.where(np.abs(scales) < _FLAT, 1, scales))
+    return accumulate(local, np.array(layout.parents, np.intp))
+
+
+def _nodes(
+    graph: Graph, layout: Layout, start: list[Floats], drivers: set[int], cameras: list[staging.Viewpoint]
+) -> list[Node]:
+    names = [node.file.name_of(node.ref) for node in graph.nodes]
+    names += [f"{names[owner]}_scale" for owner in layout.leaf_owners] + [view.camera.name for view in cameras]
+    poses = zip(*(map(tuple, values.tolist()) for values in start), strict=True)
+    nodes = [Node(name, parent, *pose) for name, parent, pose in zip(names, layout.parents, poses, strict=True)]
+    for index, node in enumerate(graph.nodes):
+        nodes[index].is_joint = index in drivers or (bool(drivers) and node.ref.kind != "objs")
+    return nodes
+
+
+def _clip(take: Take, rest: Take, levers: Levers, options: Options, report: Report) -> Clip:
+    (translations, rotations, scales), error = take.baked(rest.start, levers, options.max_error)
+    report.figures["bake_error"] = max(error, report.figures.get("bake_error", 0))
+    if error > _EXACT:
+        message = f"between baked keys, vertices stray by up to about {error:.1e} of the model's diagonal"
+        report.add(MOTION_BAKED(f"{message}; a lower --max-error adds keys", file=take.file))
+    return Clip("", 0.0, translations, rotations, scales)
+
+
+def _complete(clips: list[Clip], names: list[str], morphs: Morphs) -> None:
+    """Give each clip its name, its morph weights and its length."""
+    for clip, name, weights in zip(clips, unique_names(names, same=str), morphs.curves, strict=True):
+        clip.name, clip.morph_weights = name, Curves.pack(weights)
+        curves = clip.translations, clip.rotations, clip.scales, clip.morph_weights, *clip.materials
+        clip.duration = max(float(curve.seconds.max(initial=0)) for curve in curves)

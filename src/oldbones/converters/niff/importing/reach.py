@@ -1,0 +1,34 @@
+"""How far an error in a node's transform moves the model's vertices."""
+
+import numpy as np
+
+from oldbones.converters.niff.importing.baking import Levers
+from oldbones.scene import Mesh
+from oldbones.scene.algebra import length
+from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.posing import by_joint
+from oldbones.scene.tree import depth_first
+
+_SAMPLE = 4096  # vertices of a mesh that stand for all, since these are estimates
+
+
+def outline(meshes: list[Mesh], to_world: Floats) -> tuple[Integers, Floats]:
+    """Return (n,) joints and the (n, 3) world positions of vertices that they move."""
+    joints, points = [np.empty(0, np.intp)], [np.empty((0, 3))]
+    for mesh in meshes:
+        part = mesh.influences[:: 1 + len(mesh.influences) // _SAMPLE]
+        joints.append(part.joints[part.weights > 0])
+        points.append(by_joint(to_world, part.joints, part.positions)[part.weights > 0])
+    return np.concatenate(joints), np.concatenate(points)
+
+
+def levers(parents: Integers, to_world: Floats, joints: Integers, points: Floats, size: float) -> Levers:
+    """A node's reach is the farthest of its own vertices, or a child's reach beyond that child."""
+    origins, own = to_world[:, :3, 3], np.full(len(parents), -np.inf)
+    np.maximum.at(own, joints, length(points - origins[joints]))
+    reach, bones, above = [*own.tolist(), 0], length(origins - origins[parents]).tolist(), parents.tolist()
+    for node in reversed(depth_first(parents)):
+        reach[above[node]] = max(reach[above[node]], reach[node] + bones[node])
+    reaches = np.array(reach[:-1])
+    parent_scale = np.append(length(to_world[:, :3, :3].swapaxes(1, 2)).max(1), 1)[parents]
+    return Levers(parent_scale * (reaches >= 0) / size, np.maximum(reaches, 0) / size)
