@@ -168,7 +168,7 @@ def test_a_folder_without_models_is_an_error(cli, tmp_path):
     assert done.status == 1 and "NOTHING_TO_CONVERT" in done.err
 
 
-@pytest.mark.parametrize("folder", ["tlj", "niff", "gltf/khronos"])
+@pytest.mark.parametrize("folder", ["tlj", "niff", "gltf/asset-generator"])
 def test_every_reference_model_can_be_drawn(corpus, tmp_path, folder):
     report = oldbones.render(corpus / folder, tmp_path / "sheet.png", size=48)
     assert report.errors == [] and len(report.inputs) > 10

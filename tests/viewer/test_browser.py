@@ -174,7 +174,7 @@ def test_a_folder_is_searched_and_converted_on_demand(open_tab, folder, tmp_path
     with serving(folder) as server:
         tab = open_tab(server.url)
         page = tab.page
-        assert page.locator("#models span").all_text_contents() == ["a worm.glb", "broken.glb", "sub/Åse & co.glb"]
+        assert page.locator("#models span").all_text_contents() == ["a worm.glb", "broken.glb", "Åse & co.glb"]
         page.wait_for_function("document.querySelector('#models img').naturalWidth === 192")
         assert [url for url in tab.requests if url.endswith("/glb")] == [f"{server.url}models/0/glb"]
 

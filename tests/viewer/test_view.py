@@ -13,8 +13,8 @@ from urllib.parse import urlsplit
 import pytest
 
 import oldbones
-from oldbones.diagnostics.limits import Limit
-from oldbones.viewer import page, viewing
+from oldbones.diagnostics import limits
+from oldbones.viewer import page
 
 from support.browser import serving
 from support.outside import ROOT
@@ -91,7 +91,7 @@ def test_a_folder_page_reports_its_bad_files_and_has_a_limit(cli, model, tmp_pat
     done = cli("view", model.parent, "-o", tmp_path / "a.html")
     assert done.status == 1 and done.err.count("bad.glb: error") == 1
     assert [figure["label"] for figure in script(tmp_path / "a.html", "contents")["figures"]] == ["bad.glb", "worm.glb"]
-    monkeypatch.setattr(viewing, "_PAGE_BYTES", Limit(1000, "bytes"))
+    monkeypatch.setattr(limits, "PAGE_BYTES", limits.Limit(1000, "bytes"))
     assert "LIMIT_EXCEEDED" in cli("view", model.parent, "-o", tmp_path / "b.html").err
 
 

@@ -56,9 +56,10 @@ class Conversion(Struct):
         """Here `options.clip` is the clip to start with, and the GLB holds them all."""
         clip = opening_clip(scene, options.clip)
         outputs, report = encode_scene(scene, "model.glb", replace(options, clip=None))
+        gravest_first = sorted(report.diagnostics, key=lambda diagnostic: diagnostic.severity == "note")
         triangles = sum(len(mesh.triangles) for mesh in scene.meshes)
         diagnostics = [
-            replace(d, file=printable(Path(d.file).name), message=printable(d.message)) for d in report.diagnostics
+            replace(d, file=printable(Path(d.file).name), message=printable(d.message)) for d in gravest_first
         ]
         details = Details(diagnostics, triangles, scene.clips.index(clip) if clip else -1)
         return cls(details, report, b"".join(outputs["model.glb"]))

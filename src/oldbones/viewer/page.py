@@ -54,14 +54,17 @@ def data_url(media_type: str, data: bytes) -> str:
 
 
 def _figures(exhibition: Exhibition, address: Address) -> list[dict[str, Any]]:
-    figures: dict[str, dict[str, Any]] = {}
+    """Gather the outfits of each figure. Two games in one folder may both have an April."""
+    figures: dict[tuple[str, str], dict[str, Any]] = {}
     for index, exhibit in enumerate(exhibition.exhibits):
-        if exhibit.figure not in figures:
+        folder, _, stem = exhibit.name.rpartition("/")
+        if (key := (folder, exhibit.figure)) not in figures:
             thumbnail = address(index, "thumbnail") if exhibition.is_list else None
-            figures[exhibit.figure] = {"label": exhibit.figure, "thumbnail": thumbnail, "outfits": []}
-        outfit = {"label": exhibit.outfit, "name": exhibit.name, "fileName": f"{exhibit.name.rpartition('/')[2]}.glb"}
-        outfit |= {"details": address(index, "details"), "glb": address(index, "glb")}
-        figures[exhibit.figure]["outfits"].append(outfit)
+            figures[key] = {"label": exhibit.figure, "thumbnail": thumbnail, "outfits": []}
+        urls = {"details": address(index, "details"), "glb": address(index, "glb")}
+        figures[key]["outfits"].append(
+            {"label": exhibit.outfit, "name": exhibit.name, "fileName": f"{stem}.glb", **urls}
+        )
     return list(figures.values())
 
 

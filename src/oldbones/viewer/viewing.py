@@ -7,17 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from oldbones.converters.options import Options
-from oldbones.diagnostics import Report, UsageError
+from oldbones.diagnostics import Report, UsageError, limits
 from oldbones.diagnostics.codes import BAD_USAGE
-from oldbones.diagnostics.limits import Limit
 from oldbones.files import Input, StrPath, write_files
 from oldbones.rendering.subjects import collection_of, scene_of
 from oldbones.scene import Scene
 from oldbones.viewer.codes import THREE_FROM_CDN
 from oldbones.viewer.exhibits import MEDIA_TYPES, Exhibition, Part, Solo
 from oldbones.viewer.page import THREE_CDN, carries_three, data_url, page_of
-
-_PAGE_BYTES = Limit(300_000_000, "bytes of models in one page (without -o, any number can be viewed)")
 
 
 def view(
@@ -62,7 +59,8 @@ def _self_contained(exhibition: Exhibition) -> bytes:
     def embed(index: int, part: Part) -> str:
         nonlocal embedded
         data = exhibition.part(index, part)
-        _PAGE_BYTES.check(embedded := embedded + len(data), file=exhibition.title)
+        embedded += len(data)
+        limits.PAGE_BYTES.check(embedded, file=exhibition.title)
         return data_url(MEDIA_TYPES[part], data)
 
     return page_of(exhibition, embed)

@@ -27,10 +27,12 @@ function listAndSearch(figures, choose) {
       { title: figure.outfits[0].name },
       element("input", { type: "radio", name: "model", checked: !index, onchange: () => choose(figure) }),
       element("img", { alt: "", loading: "lazy", src: figure.thumbnail }),
-      element("span", {}, figure.label),
+      element("span", {}, figure.label.split("/").at(-1)),
     ),
   );
-  const texts = figures.map(({ label, outfits }) => plain([label, ...outfits.flatMap((o) => [o.name, o.label])].join(" ")));
+  const texts = figures.map(({ label, outfits }) =>
+    plain([label, ...outfits.flatMap((outfit) => [outfit.name, outfit.label])].join(" ")),
+  );
 
   function filter() {
     const words = plain(ui.search.value).split(/\s+/);

@@ -55,7 +55,9 @@ function bristles(mesh, stride, modelSize) {
     geometry.setAttribute(name, spread(attributes[name]));
   }
   if (morphAttributes.position) {
-    geometry.morphAttributes.position = morphAttributes.position.map((m, at) => spread(m, morphAttributes.normal?.[at]));
+    geometry.morphAttributes.position = morphAttributes.position.map((offsets, target) =>
+      spread(offsets, morphAttributes.normal?.[target]),
+    );
     geometry.morphTargetsRelative = morphTargetsRelative;
   }
   return geometry;

@@ -51,9 +51,8 @@ async function load(outfit) {
 function describe(figure, { failure, diagnostics, triangles }, model) {
   ui.name.textContent = figure.label;
   ui.status.textContent = failure ? `This model cannot be shown. ${failure}` : "";
-  ui.counts.textContent = model
-    ? [counted(triangles, "triangle"), counted(model.joints.length, "joint"), counted(model.clips.length, "clip")].join(" · ")
-    : "";
+  const counts = model ? { triangle: triangles, joint: model.joints.length, clip: model.clips.length } : {};
+  ui.counts.textContent = Object.entries(counts).map(([what, count]) => counted(count, what)).join(" · ");
   ui.warnings.replaceChildren(
     ...diagnostics.map(({ severity, code, message, count, file }) =>
       element(

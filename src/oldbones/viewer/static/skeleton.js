@@ -46,7 +46,8 @@ export class Skeleton extends THREE.Group {
 
 function copies(geometry, color, count) {
   const emissive = color.clone().multiplyScalar(0.25);
-  const mesh = new THREE.InstancedMesh(geometry, new THREE.MeshLambertMaterial({ color, emissive, flatShading: true }), count);
+  const material = new THREE.MeshLambertMaterial({ color, emissive, flatShading: true });
+  const mesh = new THREE.InstancedMesh(geometry, material, count);
   mesh.frustumCulled = false;
   return mesh;
 }
