@@ -56,7 +56,8 @@ def offset_in_row(row: np.dtype[Any], keys: Sequence[str]) -> int:
             shape = shape[1:]
             offset += int(key) * math.prod(shape) * row.itemsize
         else:
-            column, start = (row.fields or {})[key][:2]
+            fields: Any = row.fields or {}
+            column, start = fields[key][:2]
             offset, shape, row = offset + start, column.shape, column.base
     return offset
 

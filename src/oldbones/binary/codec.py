@@ -39,7 +39,10 @@ class Scope(dict[str, Any]):
 
     def span(self, first: str | None, stop: str | None) -> int:
         """Count the bytes from the start of one field to that of another. None is the record's own start, or end."""
-        return (self.start_of(stop) if stop else self.starts[-1]) - (self.start_of(first) if first else self.starts[0])
+        places, starts = self.layout.places, self.starts
+        first_step, first_offset = places[first] if first else (0, 0)
+        stop_step, stop_offset = places[stop] if stop else (-1, 0)
+        return starts[stop_step] + stop_offset - starts[first_step] - first_offset
 
     def note(self, word: str, stored: int, right: int) -> None:
         """Remember a word that the file gives wrongly."""
@@ -77,12 +80,9 @@ class Wrapper(Codec):
     def inner(self, scope: Scope) -> Codec:
         return codec_of(self.kind)
 
-    def shown(self, value: Any) -> Any:
-        """Return the value as the inner codec takes it."""
+    def from_json(self, value: Any) -> Any:
+        """Return the document's form of what the inner codec has parsed."""
         return value
-
-    def unshown(self, shown: Any) -> Any:
-        return shown
 
     def read(self, cursor: Cursor, scope: Scope) -> Any:
         return self.inner(scope).read(cursor, scope)

@@ -122,15 +122,15 @@ class OneOf(Wrapper):
     def __init__(self, kind: Any, *known: int) -> None:
         self.kind, self.known = kind, known
 
-    def unshown(self, shown: int, offset: int | None = None) -> int:
-        if shown not in self.known:
-            spelt = [f"{value:#x}" if value > 256 else str(value) for value in (shown, *self.known)]
+    def from_json(self, value: int, offset: int | None = None) -> int:
+        if value not in self.known:
+            spelt = [f"{word:#x}" if word > 256 else str(word) for word in (value, *self.known)]
             raise Fault(BAD_VALUE, f"{spelt[0]} is none of the known values: {', '.join(spelt[1:])}", offset)
-        return shown
+        return value
 
     def read(self, cursor: Cursor, scope: Scope) -> int:
         offset = cursor.offset
-        return self.unshown(super().read(cursor, scope), offset)
+        return self.from_json(super().read(cursor, scope), offset)
 
     def write(self, value: int, scope: Scope) -> bytes:
-        return super().write(self.unshown(value), scope)
+        return super().write(self.from_json(value), scope)

@@ -26,13 +26,13 @@ class Constant(Derived):
         super().__init__(word)
         self.value = value
 
-    def verify(self, stored: int, offset: int) -> None:
-        if stored != self.value:
-            raise Fault(BAD_VALUE, f"{self.value:#010x} belongs here, not {stored:#010x}", offset)
+    def mismatch(self, stored: int, offset: int) -> Fault:
+        return Fault(BAD_VALUE, f"{self.value:#010x} belongs here, not {stored:#010x}", offset)
 
     def read(self, cursor: Cursor, scope: Scope) -> int:
-        self.verify(self.word.read(cursor, scope), cursor.offset - self.least_bytes)
-        return self.value
+        if (stored := self.word.read(cursor, scope)) != self.value:
+            raise self.mismatch(stored, cursor.offset - self.least_bytes)
+        return stored
 
     def write(self, value: None, scope: Scope) -> bytes:
         return self.word.pack(self.value)

@@ -1,6 +1,7 @@
 """Records, and the layouts that their annotations compile to on first use."""
 
 import struct
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, TypeVar
@@ -48,14 +49,22 @@ class _Run:
         self.offsets = dict(zip(fields, accumulate((n.least_bytes for n in numbers), initial=0), strict=False))
         firsts = accumulate((n.width or 1 for n in numbers), initial=0)
         self.picks = [slice(i, i + n.width) if n.width else i for i, n in zip(firsts, numbers, strict=False)]
+        self.only_words = not any(n.width or n.letter == "f" for n in numbers)
 
     def read(self, cursor: Cursor, scope: Scope) -> None:
         start = cursor.offset
         if self.format.size > cursor.end - start:
             self._fail_at_the_end(cursor, scope)
-        scope.update(zip(self.numbers, map(unpack(self.format, cursor).__getitem__, self.picks), strict=False))
-        for scope.field, constant in self.constants:
-            constant.verify(scope[scope.field], start + self.offsets[scope.field])
+        if self.only_words:
+            values: Iterable[Any] = self.format.unpack_from(cursor.data, start)
+            cursor.offset = start + self.format.size
+        else:
+            values = map(unpack(self.format, cursor).__getitem__, self.picks)
+        scope.update(zip(self.numbers, values))  # noqa: B905 (a keyword makes zip three times slower to call)
+        for name, constant in self.constants:
+            if scope[name] != constant.value:
+                scope.field = name
+                raise constant.mismatch(scope[name], start + self.offsets[name])
 
     def _fail_at_the_end(self, cursor: Cursor, scope: Scope) -> None:
         for scope.field, number in self.numbers.items():
@@ -75,6 +84,7 @@ class Layout(Codec):
         self.record = record
         self.fields = record.declared_fields()
         self.stored = [name for name in self.fields if name in record.__struct_fields__]
+        self.derived = [name for name in self.fields if name not in record.__struct_fields__]
         self.computed = [(name, c.formula) for name, c in self.fields.items() if isinstance(c, Computed)]
         self.steps: list[tuple[str, Any]] = []
         """A field's name and codec, or no name and a `_Run`."""
@@ -116,8 +126,12 @@ class Layout(Codec):
             raise fault.under(scope.field) from None
         mark(cursor.offset)
         for name, formula in self.computed:
-            scope.note(name, scope[name], formula(scope))
-        record = self.record(misstated=scope.misstated, **{name: scope[name] for name in self.stored if name in scope})
+            if (right := formula(scope)) != scope[name]:
+                scope.note(name, scope[name], right)
+        values = scope.copy()
+        for name in self.derived:
+            values.pop(name, None)
+        record = self.record(misstated=scope.misstated, **values)
         if cursor.trail is not None:
             starts = {name: scope.start_of(name) for name in self.fields}
             cursor.trail[id(record)] = Place(scope.starts[0], starts, scope)

@@ -82,7 +82,7 @@ class _Parser:
             case Optional() if len(raw) == 4 and bytes(raw) == b"null":
                 return None
             case Wrapper():
-                return codec.unshown(self.value(codec.inner(scope), raw, scope))
+                return codec.from_json(self.value(codec.inner(scope), raw, scope))
             case Number():
                 return tuple(_numbers(codec, raw)) if codec.width else _number(codec, raw)
             case Numbers():

@@ -45,7 +45,8 @@ class _Shower:
         self.encoding = encoding
 
     def fields(self, layout: Layout, record: Record, parent: Scope, margin: bytes) -> dict[str, Pieces]:
-        scope, entries = layout.scope_of(record, parent), {}
+        scope = layout.scope_of(record, parent)
+        entries: dict[str, Pieces] = {}
         for scope.field in layout.stored:
             name, codec, value = scope.field, layout.fields[scope.field], scope[scope.field]
             if isinstance(codec, Note):
@@ -61,7 +62,7 @@ class _Shower:
 
     def value(self, codec: Codec, value: Any, scope: Scope, margin: bytes) -> Pieces:
         while isinstance(codec, Wrapper) and value is not None:
-            codec, value = codec.inner(scope), codec.shown(value)
+            codec = codec.inner(scope)
         inner = margin + b"  "
         match codec:
             case _ if value is None:

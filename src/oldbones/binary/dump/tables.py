@@ -23,7 +23,8 @@ def row_lines(array: Array, rows: Table) -> Iterator[list[bytes]]:
     """Yield the rows as JSON, in blocks."""
     rare = [name for name in rows.dtype.names or () if name in array.rare_columns]
     for first in range(0, len(rows), _BLOCK_ROWS):
-        block, columns = rows[first : first + _BLOCK_ROWS], []
+        block = rows[first : first + _BLOCK_ROWS]
+        columns: list[Table] = []
         template = _template(array.row, block, columns)
         lines = list(map(template.__mod__, zip(*map(spelt_column, columns), strict=True)))
         for name in rare:
@@ -47,7 +48,8 @@ def _template(row: np.dtype[Any], block: Table, columns: list[Table]) -> bytes:
 
 def parse_rows(array: Array, raw: msgspec.Raw) -> Table:
     raw_rows = decoded_as(list[msgspec.Raw], raw)
-    rows, rare = np.zeros(len(raw_rows), array.row), {name: [] for name in array.rare_columns}
+    rows = np.zeros(len(raw_rows), array.row)
+    rare: dict[str, list[Any]] = {name: [] for name in array.rare_columns}
     block_type = list[_row_type(array.row, tuple(array.rare_columns.items()))]  # type: ignore[misc, valid-type]
     for first in range(0, len(rows), _BLOCK_ROWS):
         block = decoded_as(block_type, b"[%b]" % b",".join(raw_rows[first : first + _BLOCK_ROWS]), first)

@@ -1,14 +1,13 @@
 """Runs of small tagged records, such as triangles and Anims, as one array whose rows leave out the heads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from oldbones.binary import Array, Cursor, Fault, Scope, Table
+from oldbones.binary import Array, Constant, Cursor, Fault, Scope, Table
 from oldbones.binary.arrays import copy_rows, offset_in_row
-from oldbones.diagnostics.codes import BAD_VALUE
 from oldbones.formats.niff.words import WORD
 
 _HEAD = ("tag", "index", "size")
@@ -24,7 +23,7 @@ class TaggedRows(Array):
     `tags` are those that the rows may have, the proper one first.
     """
 
-    rare_columns = {f"stated_{word}": RIGHT for word in _HEAD}
+    rare_columns: Mapping[str, int | bytes] = {f"stated_{word}": RIGHT for word in _HEAD}
     tail: tuple[str, ...] = ()
 
     def __init__(self, row: np.dtype[Any], length: str, *tags: int) -> None:
@@ -49,10 +48,9 @@ class TaggedRows(Array):
         for word, right in self.heads(sizes).items():
             if (wrong := stored[word] != right).any():
                 rare[f"stated_{word}"] = np.where(wrong, stored[word].astype(np.int64), RIGHT)
-        for row in np.flatnonzero(rare["stated_tag"] != RIGHT) if "stated_tag" in rare else ():
+        for row in np.flatnonzero(rare["stated_tag"] != RIGHT).tolist() if "stated_tag" in rare else ():
             if (tag := stored["tag"][row]) not in self.tags:
-                message = f"{self.tags[0]:#010x} belongs here, not {tag:#010x}"
-                raise Fault(BAD_VALUE, message, start + int(sizes[:row].sum())).under(row, "tag")
+                raise Constant(WORD, self.tags[0]).mismatch(tag, start + int(sizes[:row].sum())).under(row, "tag")
         return self.widened(stored, rare) if rare else stored.view(self.headless)
 
     def read_stored(self, cursor: Cursor, count: int) -> tuple[Table, dict[str, Any]]:
@@ -93,7 +91,7 @@ class TaggedRows(Array):
 class ExtensibleRows(TaggedRows):
     """Rows that each end in two extension blocks. If any has content, the blocks become two columns of bytes."""
 
-    rare_columns = TaggedRows.rare_columns | dict.fromkeys(_BLOCKS, b"")
+    rare_columns = {**TaggedRows.rare_columns, **dict.fromkeys(_BLOCKS, b"")}
     tail = tuple(f"{block}_size" for block in _BLOCKS)
 
     def read_stored(self, cursor: Cursor, count: int) -> tuple[Table, dict[str, Any]]:

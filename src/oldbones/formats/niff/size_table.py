@@ -9,11 +9,13 @@ from oldbones.formats.niff.words import WORD, words
 
 def read_records(kind: Any, sizes: list[int], cursor: Cursor, scope: Scope) -> list[Any]:
     """Read a record for each entry of the table. A record's own counts say where it ends."""
-    records: list[Any] = []
+    if not sizes:
+        return []  # and the layout need not be compiled
+    read, records = codec_of(kind).read, []
     try:
         for scope.position, size in enumerate(sizes):
             start = cursor.offset
-            records.append(codec_of(kind).read(cursor, scope))
+            records.append(read(cursor, scope))
             if cursor.offset - start != size:
                 scope.note(_entry_name(scope, scope.position), size, cursor.offset - start)
     except Fault as fault:

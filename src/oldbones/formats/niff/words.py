@@ -89,7 +89,8 @@ class Extensible(Tagged, kw_only=True):
 
     @classmethod
     def declared_fields(cls) -> dict[str, Codec]:
-        own, fields = super().declared_fields(), {}
+        own = super().declared_fields()
+        fields: dict[str, Codec] = {}
         blocks = {name: own.pop(name) for name in ("nintendo_extension_block", "user_extension_block")}
         for name, codec in own.items():
             if name == "ext_sizes":

@@ -1,14 +1,14 @@
 """ANI: one clip, as a track of keys for each joint."""
 
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, MutableSequence, Sequence
+from itertools import accumulate, pairwise
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import field
 
 from oldbones.binary import Cursor, Fault, Record, Scope, Table, When, Wrapper, codec_of, decode, encode
-from oldbones.diagnostics.codes import BAD_VALUE
 from oldbones.files import Chunks, Source
 from oldbones.formats.tlj.words import COUNT, U32, Hex32, Marker, Trailing, listed, rows
 
@@ -24,33 +24,76 @@ class Track(Record):
     keys: Annotated[Table, _KEYS] = field(default_factory=_KEYS.empty)
 
 
-class Tracks(Struct, eq=False):
-    """All tracks, with their keys end to end in one array, because a character has a thousand short ones.
+class Tracks(MutableSequence[Track]):
+    """A list of `Track`s that also gives all their keys, end to end, as one array.
 
-    Iterating or indexing gives `Track`s, whose keys are views of that array. `Tracks.of` goes the other way.
+    A character has a thousand short tracks, so the list is not made until it is first used. Its tracks' keys are
+    views of the one array, and an edit through either shows in both.
     """
 
-    joint_indices: list[int] = []
-    key_counts: list[int] = []
-    keys: Table = field(default_factory=_KEYS.empty)
+    def __init__(
+        self, joint_indices: Iterable[int] = (), key_counts: Iterable[int] = (), keys: Table | None = None
+    ) -> None:
+        self._joint_indices, self._key_counts = list(joint_indices), list(key_counts)
+        self._keys = _KEYS.empty() if keys is None else keys
+        self._tracks: list[Track] | None = None
+        self._views: list[Table] = []
 
     @classmethod
-    def of(cls, tracks: Sequence[Track]) -> "Tracks":
-        keys = np.concatenate([_KEYS.empty(), *(track.keys for track in tracks)])
-        return cls([track.joint_index for track in tracks], [len(track.keys) for track in tracks], keys)
+    def of(cls, tracks: Iterable[Track]) -> "Tracks":
+        result = cls()
+        result._tracks = list(tracks)
+        return result
+
+    @property
+    def joint_indices(self) -> Sequence[int]:
+        return self._joint_indices if self._tracks is None else [track.joint_index for track in self._tracks]
+
+    @property
+    def key_counts(self) -> Sequence[int]:
+        return self._key_counts if self._tracks is None else [len(track.keys) for track in self._tracks]
+
+    @property
+    def keys(self) -> Table:
+        tracks = self._tracks
+        if tracks is not None and [id(track.keys) for track in tracks] != list(map(id, self._views)):
+            self._keys = np.concatenate([_KEYS.empty(), *(track.keys for track in tracks)])
+            for track, view in zip(tracks, self._split(), strict=True):
+                track.keys = view
+        return self._keys
+
+    def _split(self) -> list[Table]:
+        edges = list(accumulate(self.key_counts, initial=0))
+        if edges[-1] != len(self._keys):
+            raise ValueError(f"the key counts add up to {edges[-1]:,}, but there are {len(self._keys):,} keys")
+        self._views = [self._keys[first:end] for first, end in pairwise(edges)]
+        return self._views
+
+    def _listed(self) -> list[Track]:
+        if self._tracks is None:
+            self._tracks = [Track(*track) for track in zip(self._joint_indices, self._split(), strict=True)]
+        return self._tracks
 
     def __len__(self) -> int:
-        return len(self.joint_indices)
+        return len(self._joint_indices if self._tracks is None else self._tracks)
 
     def __iter__(self) -> Iterator[Track]:
-        end = 0
-        for joint_index, count in zip(self.joint_indices, self.key_counts, strict=True):
-            end += count
-            yield Track(joint_index, self.keys[end - count : end])
+        return iter(self._listed())
 
-    def __getitem__(self, index: int) -> Track:
-        first = sum(self.key_counts[:index])
-        return Track(self.joint_indices[index], self.keys[first : first + self.key_counts[index]])
+    def __getitem__(self, index: Any) -> Any:
+        return self._listed()[index]
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        self._listed()[index] = value
+
+    def __delitem__(self, index: int | slice) -> None:
+        del self._listed()[index]
+
+    def insert(self, index: int, value: Track) -> None:
+        self._listed().insert(index, value)
+
+    def __repr__(self) -> str:
+        return f"Tracks({len(self):,} tracks, {sum(self.key_counts):,} keys)"
 
     def key_path(self, key: int) -> str:
         """Return the path of a row of `keys`: `/tracks/3/keys/5`."""
@@ -63,18 +106,16 @@ class _TracksCodec(Wrapper):
 
     kind = listed(Track)
 
-    def shown(self, value: Tracks) -> list[Track]:
-        return list(value)
-
-    def unshown(self, shown: list[Track]) -> Tracks:
-        return Tracks.of(shown)
+    def from_json(self, value: list[Track]) -> Tracks:
+        return Tracks.of(value)
 
     def read(self, cursor: Cursor, scope: Scope) -> Tracks:
         count = self.kind.read_count(cursor, scope, _TRACK_HEAD.size)
-        data, offset, head_at, key_bytes = cursor.data, cursor.offset, _TRACK_HEAD.unpack_from, KEY.itemsize
+        head_at, head_bytes, key_bytes = _TRACK_HEAD.unpack_from, _TRACK_HEAD.size, KEY.itemsize
+        data, offset = cursor.data, cursor.offset
         joint_indices, key_counts, runs = [], [], []
         for index in range(count):
-            first = offset + 8
+            first = offset + head_bytes
             joint_index, key_count = head_at(data, offset) if first <= cursor.end else (0, 0)
             if (end := first + key_count * key_bytes) > cursor.end:
                 cursor.offset = offset
@@ -85,11 +126,6 @@ class _TracksCodec(Wrapper):
             offset = end
         cursor.offset = offset
         return Tracks(joint_indices, key_counts, np.frombuffer(bytearray().join(runs), KEY))
-
-    def write(self, value: Tracks | list[Track], scope: Scope) -> bytes:
-        if isinstance(value, Tracks) and sum(value.key_counts) != len(value.keys):
-            raise Fault(BAD_VALUE, f"key_counts add up to {sum(value.key_counts):,}, not {len(value.keys):,} keys")
-        return self.kind.write(list(value), scope)
 
     def offset_in(self, value: Any, keys: Sequence[str], scope: Scope) -> int:
         track = int(keys[0])
