@@ -140,8 +140,8 @@ class _Ruler:
         for (one, other), timeline, count in zip(pairs.items(), timelines, spans, strict=True):
             moments = even_moments(timeline, count if samples is None else samples - 1)
             gap, worst_seconds = self._over(one, other, moments)
-            names = (None, None) if one is REST else (one.name, other.name)
-            results.append(ClipDistance(*names, gap.largest / size, gap.mean / size, worst_seconds, len(moments)))
+            a, b = (None, None) if one is REST else (one.name, other.name)
+            results.append(ClipDistance(a, b, gap.largest / size, gap.mean / size, worst_seconds, len(moments)))
         return size, results
 
     def most_alike(self, pairs: list[tuple[Clip, Clip]]) -> tuple[Clip, Clip]:
@@ -149,7 +149,10 @@ class _Ruler:
         misfits = [abs(one.duration - other.duration) for one, other in pairs]
         limit = min(misfits) + _SAME_LENGTH_SECONDS
         candidates = [pair for pair, misfit in zip(pairs, misfits, strict=True) if misfit <= limit][:_MOST_CANDIDATES]
-        return min(candidates, key=lambda pair: self._over(*pair, pair[0].duration * np.array([0.3, 0.7]))[0].mean)
+        return min(candidates, key=lambda pair: self._glance(*pair))
+
+    def _glance(self, one: Clip, other: Clip) -> float:
+        return self._over(one, other, one.duration * np.array([0.3, 0.7]))[0].mean
 
     def _over(self, one: Clip, other: Clip, moments: Floats) -> tuple[Gap, float]:
         """Return the gap over some moments, and the moment of its largest."""

@@ -22,7 +22,7 @@ from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.clip import separate
 
 _SPLINE_TOLERANCE = 1e-5  # of the model's diagonal for translations; otherwise of 1
-_BYTES_PER_CURVE, _BYTES_PER_BAKED_KEY = 1024, 128  # with what it takes to make them
+_BYTES_PER_CLIP, _BYTES_PER_CURVE, _BYTES_PER_BAKED_KEY = 32_768, 1024, 128  # with what it takes to make them
 _TYPES = {
     "translation": "VEC3",
     "rotation": "VEC4",
@@ -53,6 +53,7 @@ class _Track(Struct, gc=False):
 def import_clips(reader: Reader, scene: Scene, channels_of_node: dict[int, range], materials: Materials) -> list[Clip]:
     """`scene` has all but its clips. Nameless clips are named by their position, and repeated names are numbered."""
     animations, clips = reader.document.animations, _Clips(reader, scene, channels_of_node, materials)
+    reader.spend(len(animations) * _BYTES_PER_CLIP, "/animations")
     given = [animation.name or f"clip_{index}" for index, animation in enumerate(animations)]
     names = unique_names(given, same=str)
     if repeats := sum(old != new for old, new in zip(given, names, strict=True)):
