@@ -1,7 +1,9 @@
 """Inputs, and finding the files beside them in any letter case."""
 
 import os
+from io import FileIO
 from pathlib import Path, PurePath
+from stat import S_ISREG
 from typing import BinaryIO
 
 from msgspec import Struct
@@ -52,19 +54,22 @@ def open_source(given: Input, report: Report | None = None) -> Source:
 
 
 def _read_path(path: Path) -> Source:
+    name = str(path)
     try:
-        limits.FILE_BYTES.check(path.stat().st_size, file=str(path))
-        if not path.is_file():
-            raise InputError(UNREADABLE("this is a folder or a device, and a file is needed", file=str(path)))
-        return Source(str(path), path.read_bytes(), path)
+        status = path.stat()
+        if not S_ISREG(status.st_mode):
+            raise InputError(UNREADABLE("this is a folder or a device, and a file is needed", file=name))
+        limits.FILE_BYTES.check(status.st_size, file=name)
+        with FileIO(name) as file:
+            return Source(name, file.readall(), path)
     except OSError as error:
-        raise InputError(UNREADABLE(error.strerror or str(error), file=str(path))) from error
+        raise InputError(UNREADABLE(error.strerror or str(error), file=name)) from error
 
 
 def files_in(folder: Path, *suffixes: str) -> list[Path]:
     """List a folder's files that end in one of the lower-case suffixes, in an order that ignores case."""
-    names = [name for name in _names_in(folder) if name.lower().endswith(suffixes)]
-    return [path for name in sorted(names, key=lambda n: (folded(n), n)) if (path := folder / name).is_file()]
+    names = [entry.name for entry in _entries(folder) if entry.name.lower().endswith(suffixes) and entry.is_file()]
+    return [folder / name for name in sorted(names, key=lambda name: (folded(name), name))]
 
 
 def find(folder: Path, *parts: str) -> Path | None:
@@ -73,7 +78,7 @@ def find(folder: Path, *parts: str) -> Path | None:
     Parts are only ever compared with a folder's entries, so no name from a file can lead out of `folder`.
     """
     for part in parts:
-        names, wanted = _names_in(folder), folded(part)
+        names, wanted = [entry.name for entry in _entries(folder)], folded(part)
         match = part if part in names else min((name for name in names if folded(name) == wanted), default=None)
         if match is None:
             return None
@@ -81,9 +86,9 @@ def find(folder: Path, *parts: str) -> Path | None:
     return folder
 
 
-def _names_in(folder: Path) -> list[str]:
+def _entries(folder: Path) -> list[os.DirEntry[str]]:
     try:
-        return os.listdir(folder)  # noqa: PTH208 (several times faster than iterdir)
+        return list(os.scandir(folder))
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:

@@ -61,5 +61,8 @@ class Turning:
 def _mapped(curves: Curves, maps: Floats) -> Curves:
     if not len(curves):
         return curves
-    per_key = np.repeat(maps[curves.targets].transpose(1, 2, 0).astype(np.float32), np.diff(curves.starts), axis=2)
-    return replace(curves, values=np.einsum("ijk,jk->ik", per_key, np.ascontiguousarray(curves.values.T, np.float32)).T)
+    counts, planes = np.diff(curves.starts), np.ascontiguousarray(curves.values.T, np.float32)
+    values = np.empty(curves.values.shape, np.float32)
+    for component, rows in enumerate(maps[curves.targets].transpose(1, 2, 0).astype(np.float32)):
+        values[:, component] = np.einsum("jk,jk->k", rows.repeat(counts, axis=1), planes)
+    return replace(curves, values=values)

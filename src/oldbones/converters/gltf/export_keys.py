@@ -48,7 +48,25 @@ def _gathered(rig: Rig, path: str) -> Tracks:
     parts = []
     for curves, row, incomplete in zip(of_each_clip, missing, missing.any(1).tolist(), strict=True):
         parts += [curves, Curves.constant(np.flatnonzero(row), rest[row])] if incomplete else [curves]
-    return Tracks(path, Curves.join(parts), int(needed.sum()))
+    return Tracks(path, _without_idle_keys(Curves.join(parts)), int(needed.sum()))
+
+
+def _without_idle_keys(curves: Curves) -> Curves:
+    """Leave one key of each curve that never changes. An ANI has a translation in every key, and few move."""
+    if not len(curves):
+        return curves
+    changes = np.zeros(len(curves.seconds), bool)
+    for column in curves.values.T:
+        changes[1:] |= column[1:] != column[:-1]
+    firsts = curves.starts[:-1]
+    changes[firsts] = False
+    moving = np.logical_or.reduceat(changes, firsts)
+    if moving.all():
+        return curves
+    counts = np.where(moving, np.diff(curves.starts), 1)
+    starts = np.concatenate([[0], np.cumsum(counts)])
+    kept = np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], counts)
+    return replace(curves, starts=starts, seconds=curves.seconds[kept], values=curves.values.T.take(kept, axis=1).T)
 
 
 def _last_seconds(tracks: Tracks) -> Floats:

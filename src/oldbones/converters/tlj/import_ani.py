@@ -7,6 +7,7 @@ from oldbones.binary import Locator
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.axes import MIRROR_QUATERNION, MIRROR_VECTOR
 from oldbones.converters.tlj.faults import ani_faults, raise_first
+from oldbones.converters.tlj.word_rows import word_rows
 from oldbones.diagnostics import Report
 from oldbones.files import Source
 from oldbones.formats.tlj.ani import Ani, Tracks, read_ani
@@ -38,7 +39,7 @@ def import_clips(files: list[ClipFile], posed: set[int], joint_count: int, repor
     if not files:
         return []
     played = [_played_tracks(file, posed, joint_count, report) for file in files]
-    words = np.concatenate([tracks.keys.view("<f4") for tracks in played]).reshape(-1, 8).T.copy()
+    words = word_rows([tracks.keys for tracks in played])
     seconds, rotations, translations = words[0].view("<u4") / 1000, words[1:5].T, words[5:].T
     rotations *= MIRROR_QUATERNION
     translations *= MIRROR_VECTOR

@@ -6,12 +6,12 @@ from oldbones.binary import Locator
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.axes import MIRROR_CORNERS
 from oldbones.converters.tlj.faults import faces_of
+from oldbones.converters.tlj.word_rows import word_rows
 from oldbones.diagnostics import Report
 from oldbones.formats.tlj.cir import Cir, Face
 from oldbones.scene import Influences, Mesh
 from oldbones.scene.algebra import dot, face_normals, unit
 from oldbones.scene.arrays import Floats, Integers
-from oldbones.scene.mesh import BLOCK
 from oldbones.scene.posing import by_joint, skin, skin_normals
 
 _TRIANGLES_TO_JUDGE_BY = 600
@@ -40,14 +40,10 @@ def _triangles(faces: list[Face]) -> Integers:
 
 
 def _vertices(faces: list[Face]) -> tuple[Influences, Floats]:
-    """Lay each of a vertex's 14 words out as a row of its own. The influences and UVs are views of those rows."""
-    rows, count = np.empty((15, sum(len(face.vertices) for face in faces)), np.float32), 0
-    for words in (face.vertices.view("<f4").reshape(-1, 14) for face in faces):
-        for block in (words[start : start + BLOCK] for start in range(0, len(words), BLOCK)):
-            rows[:14, count : count + len(block)] = block.T
-            count += len(block)
+    """Return the influences and UVs, as views of one row for each word of a vertex and one for the second weight."""
+    rows = word_rows([face.vertices for face in faces], spare_rows=1)
     rows[0:9:3] *= -1  # the X of p1, p2 and the normal: see `axes`
-    positions, normals = rows[:6].reshape(2, 3, count).transpose(2, 0, 1), rows[6:9].T
+    positions, normals = rows[:6].reshape(2, 3, -1).transpose(2, 0, 1), rows[6:9].T
     joints, weight = rows[11:13].view(np.int32).T, rows[13]
 
     # glTF forbids one joint twice, and two positions in one joint's space are simply their blend.
