@@ -78,7 +78,7 @@ class Skin:
             self.reader.report.add(WEIGHTS_REPAIRED(message, path=path, count=loose.sum()))
             weights[loose, 0] = sums[loose] = 1
         if (off := np.abs(sums - 1) > _WEIGHT_SLACK).any():
-            message = "a vertex's weights do not add up to 1, so they are scaled to"
+            message = "a vertex's weights do not add up to 1, so they are rescaled"
             self.reader.report.add(WEIGHTS_REPAIRED(message, path=path, count=off.sum()))
         return weights / sums[:, None]
 

@@ -110,6 +110,7 @@ class Reader(Buffers):
             accessor = self.item(self.document.accessors, index, f"{path}/attributes/{name}")
             if attribute is None or np.shape(attribute["data"])[1:] != (WIDTHS[accessor.type],):
                 raise self.error(BAD_VALUE, f"the Draco data has no such {accessor.type}", f"{here}/attributes/{name}")
-            self.spend(attribute["data"].nbytes, here)
-            self._arrays[index] = attribute["data"].astype(self._dtype(accessor.component_type, f"/accessors/{index}"))
+            values, dtype = attribute["data"], self._dtype(accessor.component_type, f"/accessors/{index}")
+            self.spend(values.nbytes, here)
+            self._arrays[index] = values.astype(np.float32 if values.dtype.kind == "f" else dtype)  # DracoPy widens
         return triangles
