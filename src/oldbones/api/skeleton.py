@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from oldbones.converters.options import Options
-from oldbones.diagnostics import Report, UsageError
-from oldbones.diagnostics.codes import BAD_USAGE
+from oldbones.diagnostics import InputError, Report, UsageError
+from oldbones.diagnostics.codes import BAD_USAGE, NOTHING_TO_CONVERT
 from oldbones.files import open_source, write_files
 from oldbones.rigging.like.tidying import with_original_names, without_start_up_cube
 from oldbones.rigging.like.transfer import onto_original
@@ -13,6 +13,8 @@ from oldbones.scene import Scene
 
 def onto_skeleton(scene: Scene, original: Scene, options: Options, report: Report) -> Scene:
     """Return the model's meshes on the original's nodes, with the original's clips unless its own are asked for."""
+    if not scene.meshes:
+        raise InputError(NOTHING_TO_CONVERT("the model has no triangles to put on a skeleton", file=report.file))
     scene = with_original_names(without_start_up_cube(scene, report), original, report)
     if not options.retarget:
         return onto_original(scene, original, report, own_clips=options.write_clips)

@@ -2,13 +2,14 @@
 
 A joint that goes hands its vertices to the nearest kept one above it, in the typical pose. With D the motion of a
 node from that pose, they are then off by `(D[node] - D[host]) p`. Summed over vertices, the square of that depends on
-them only through `Σ w² p pᵀ`. The joints below it lose nothing, since their clips are baked again.
+them only through `Σ w p pᵀ`. The joints below it lose nothing, since their clips are baked again.
 """
 
 import numpy as np
 
 from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.moments import made_up_poses, sampled_poses
+from oldbones.rigging.reframe import vertex_moments
 from oldbones.scene import Scene
 from oldbones.scene.algebra import compose
 from oldbones.scene.arrays import Flags, Floats, Integers
@@ -28,7 +29,7 @@ def cheapest_to_lose(scene: Scene, keep: Flags, most: int, typical_to_world: Flo
     shares = np.concatenate([shares, np.full(len(made_up), _MADE_UP_SHARE)])
     motions = (to_world @ np.linalg.pinv(typical_to_world))[:, :, :3] * np.sqrt(shares)[:, None, None, None]
     motions = motions.swapaxes(0, 1).reshape(len(parents), -1, 4)
-    masses = typical_to_world @ _masses(scene) @ typical_to_world.swapaxes(1, 2)
+    masses = typical_to_world @ vertex_moments(scene) @ typical_to_world.swapaxes(1, 2)
 
     def errors(hosts: Integers) -> Floats:
         gaps = motions - motions[hosts]
@@ -40,12 +41,3 @@ def cheapest_to_lose(scene: Scene, keep: Flags, most: int, typical_to_world: Flo
         costs[~keep | (parents < 0)] = np.inf
         keep[np.argsort(costs, kind="stable")[: 1 + excess // 6]] = False
     return keep
-
-
-def _masses(scene: Scene) -> Floats:
-    """Return (nodes, 4, 4) sums of `w² p pᵀ`, in each node's own space."""
-    masses = np.zeros((len(scene.nodes), 4, 4))
-    for part in (block for mesh in scene.meshes for block in mesh.influences.blocks()):
-        points = np.concatenate([part.positions, np.ones((*part.joints.shape, 1))], -1) * part.weights[..., None]
-        np.add.at(masses, part.joints, points[..., :, None] * points[..., None, :])
-    return masses

@@ -25,7 +25,7 @@ from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.posing import accumulate
 
 _CANDIDATES = 6  # a vertex chooses among its heaviest joints
-_CAUTION = 0.02  # what the made-up poses count for, against the clips
+_CAUTION = 0.008  # what the made-up poses count for, against the clips
 _LEAST_CAUTION = 1e-7
 _MADE_UP_POSES = 96
 _BLOCK_PAIRS = 1 << 15

@@ -1,6 +1,7 @@
 """Moving vertices from one joint's space into another's, with their normals, morphs and bindings."""
 
 from collections.abc import Iterable
+from itertools import combinations_with_replacement
 
 import numpy as np
 from msgspec.structs import replace
@@ -32,6 +33,23 @@ def weighted_nodes(scene: Scene, *, skinned_only: bool = False) -> Flags:
         if mesh.skinned or not skinned_only:
             weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
     return weighted
+
+
+def vertex_moments(scene: Scene) -> Floats:
+    """Return (nodes, 4, 4) sums of `w p pᵀ`, for the vertices p = (x, y, z, 1) in each node's own space."""
+    sums = np.zeros((len(scene.nodes), 4, 4))
+    for part in (mesh.influences for mesh in scene.meshes):
+        joints, weights = part.joints.ravel(), part.weights.ravel().astype(np.float64)
+        axes = (*part.positions.reshape(-1, 3).T, 1)
+        for row, column in combinations_with_replacement(range(4), 2):
+            sums[:, row, column] += np.bincount(joints, weights * axes[row] * axes[column], len(sums))
+    return sums + np.triu(sums, 1).swapaxes(1, 2)
+
+
+def vertex_centres(scene: Scene) -> Floats:
+    """Return (nodes, 3) the centre of each node's vertices in its own space, or its origin if it has none."""
+    sums = vertex_moments(scene)[:, 3]
+    return sums[:, :3] / np.maximum(sums[:, 3:], 1e-30)
 
 
 def with_slots(mesh: Mesh, slots: Integers) -> Mesh:

@@ -2,7 +2,8 @@
 
 In a typical pose, a node's world matrix is `Q C`: the product Q of the rotations above it, and a remainder C of
 scale, mirror and shear. C goes into the vertices, and the joint follows `W C⁻¹`. That is rigid at every moment, and so
-exact, unless a scale is animated or an uneven one has something turning below it. Then the nearest rotation is taken.
+exact, unless a scale is animated or an uneven one has something turning below it. Then the joint takes the nearest
+rotation, and moves so that the centre of its vertices is where it belongs.
 """
 
 import numpy as np
@@ -13,10 +14,10 @@ from oldbones.rigging.budget import cheapest_to_lose
 from oldbones.rigging.fold import folded, hosts_of, moving_nodes, under_new_root
 from oldbones.rigging.moments import typical_pose, unflattened
 from oldbones.rigging.rebake import Followers, rebaked, rest_nodes
-from oldbones.rigging.reframe import inverse_binds, reframed, weighted_nodes
+from oldbones.rigging.reframe import inverse_binds, reframed, vertex_centres, weighted_nodes
 from oldbones.rigging.skeleton_codes import JOINTS_DROPPED, JOINTS_MERGED
 from oldbones.scene import Mesh, Scene
-from oldbones.scene.algebra import affine, compose, nearest_rotation, unit
+from oldbones.scene.algebra import affine, apply, compose, nearest_rotation, unit
 from oldbones.scene.arrays import Flags, Floats
 from oldbones.scene.names import corrected_joint
 from oldbones.scene.posing import accumulate
@@ -46,7 +47,8 @@ def on_rigid_skeleton(scene: Scene, most_joints: int, report: Report) -> Scene:
     numbers = np.zeros(len(parents), np.intp)
     numbers[sources] = np.arange(len(sources))
     new_parents = np.append(numbers, -1)[above[sources]]
-    followers = Followers(sources, new_parents, np.linalg.inv(node_to_joint[sources]), rigid=True)
+    centres = apply(node_to_joint[:, :3, :3], vertex_centres(scene))
+    followers = Followers(sources, new_parents, np.linalg.inv(node_to_joint[sources]), centres[sources])
     return replace(
         scene,
         nodes=rest_nodes(scene, followers),

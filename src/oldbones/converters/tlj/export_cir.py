@@ -24,6 +24,7 @@ from oldbones.rigging.measure import deviation, report_deviation
 from oldbones.rigging.moments import REST
 from oldbones.rigging.rebake import Followers, rebaked
 from oldbones.rigging.refit import limit_influences
+from oldbones.rigging.reframe import vertex_centres
 from oldbones.rigging.rigid import on_rigid_skeleton
 from oldbones.scene import Curves, Scene
 from oldbones.scene.arrays import Bytes
@@ -63,7 +64,7 @@ def build_character(scene: Scene, export: Export) -> Character:
         scene = replace(scene, clips=[scene.clip(options.clip)])
     _report_dropped(scene, report)
     like = export.original if export.original and identify(export.original.source) == "cir" else None
-    result = _fitted(scene, like and like.scene, options.write_clips, report)
+    result = _fitted(scene, like.scene if like else None, options.write_clips, report)
 
     encoding = options.encoding or ENCODING
     painted = paint(result, encoding, report)
@@ -130,7 +131,7 @@ def _unmorphed(scene: Scene) -> Scene:
 
 def _with_rigid_clips(scene: Scene) -> Scene:
     count = len(scene.nodes)
-    followers = Followers(np.arange(count), scene.parents, np.tile(np.eye(4), (count, 1, 1)), rigid=True)
+    followers = Followers(np.arange(count), scene.parents, np.tile(np.eye(4), (count, 1, 1)), vertex_centres(scene))
     return replace(scene, clips=[rebaked(scene, clip, followers) for clip in scene.clips])
 
 

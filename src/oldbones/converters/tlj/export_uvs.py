@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from oldbones.scene import Mesh, Texture
-from oldbones.scene.appearance import Wrap, to_linear, to_srgb
+from oldbones.scene.appearance import Wrap, to_srgb
 from oldbones.scene.arrays import Bytes, Floats, Integers
 
 LONGEST_SIDE = 2048
@@ -79,7 +79,8 @@ def _with_corner_uvs(mesh: Mesh, uvs: Floats) -> Mesh:
 def colour_atlas(meshes: Sequence[Mesh], colours: Sequence[Floats]) -> tuple[list[Mesh], Bytes]:
     """Draw each mesh's (V, 3) linear colours into one picture, with a cell for each distinct triangle.
 
-    A triangle's corners lie at the centres of three corner texels of its cell.
+    A triangle's corners lie at the centres of three corner texels of its cell. Display values are blended between
+    them, as the hardware of the game's time blends vertex colours.
     """
     corners = np.concatenate([to_srgb(own)[mesh.triangles] for mesh, own in zip(meshes, colours, strict=True)])
     for levels in (255, 63, 15, 3):  # four levels a channel always fit
@@ -90,9 +91,9 @@ def colour_atlas(meshes: Sequence[Mesh], colours: Sequence[Floats]) -> tuple[lis
             break
     across = 1 << math.ceil(math.log2(len(cells)) / 2)
     y, x = np.mgrid[:_CELL, :_CELL] / (_CELL - 1)
-    cells = np.resize(to_linear(cells / levels).astype(np.float32), (across, across, 3, 3))
-    linear = np.einsum("kyx,rckj->rycxj", np.array([1 - x - y, x, y], np.float32), cells)
-    picture = np.rint(to_srgb(linear) * 255).astype(np.uint8).reshape(across * _CELL, across * _CELL, 3)
+    cells = np.resize(cells * np.float32(255 / levels), (across, across, 3, 3))
+    shades = np.einsum("kyx,rckj->rycxj", np.array([1 - x - y, x, y], np.float32), cells)
+    picture = np.rint(shades.clip(0, 255)).astype(np.uint8).reshape(across * _CELL, across * _CELL, 3)
 
     origins = np.stack(np.divmod(cell_of.ravel(), across)[::-1], 1) * _CELL + 0.5
     uvs = (origins[:, None] + np.array([[0, 0], [1, 0], [0, 1]]) * (_CELL - 1)) / (across * _CELL)

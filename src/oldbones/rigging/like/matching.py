@@ -19,20 +19,20 @@ def wrong_skeleton(reason: str, original: Scene, report: Report) -> InputError:
     return InputError(WRONG_SKELETON(message, file=report.file))
 
 
-def skeleton_of(scene: Scene) -> Flags:
+def _skeleton_of(scene: Scene) -> Flags:
     """Return (nodes,) whether each is a joint, or moves a vertex from wherever it is in the tree."""
     return with_ancestors(scene.parents, weighted_nodes(scene) | [node.is_joint for node in scene.nodes])
 
 
 def match_joints(scene: Scene, original: Scene, report: Report) -> Integers:
     """Return, for each of the original's nodes, the model's node of the same name, or -1."""
-    names, wanted = node_names(original), skeleton_of(original)
-    known = _nodes_by_name(scene)
-    sources = np.array([known.get(name, -1) if wanted[index] else -1 for index, name in enumerate(names)], np.intp)
+    names, known = node_names(original), _nodes_by_name(scene)
+    sources = np.array([known.get(name, -1) for name in names], np.intp)
+    sources[~_skeleton_of(original) & ~np.append(_skeleton_of(scene), False)[sources]] = -1  # such as cameras
     found = sources[sources >= 0]
     needed = with_ancestors(original.parents, weighted_nodes(original))
-    if not len(found) or 2 * np.count_nonzero(sources[needed] >= 0) <= needed.sum():
-        raise wrong_skeleton(f"only {len(found)} of its {wanted.sum()} joint names are here", original, report)
+    if not len(found) or 2 * np.count_nonzero(sources[needed] >= 0) < needed.sum():
+        raise wrong_skeleton(f"only {len(found)} of its {len(names)} joint names are here", original, report)
     _check_hierarchy(scene, original, sources, report)
 
     given = [scene.nodes[node].name for node in found.tolist()]

@@ -11,16 +11,17 @@ from msgspec import Struct
 
 from oldbones.rigging.bind import recover_bind, start_pose
 from oldbones.rigging.moments import unflattened
-from oldbones.rigging.reframe import weighted_nodes
+from oldbones.rigging.reframe import vertex_moments, weighted_nodes
 from oldbones.scene import Clip, Scene
 from oldbones.scene.algebra import affine, length, nearest_rotation, transform
 from oldbones.scene.arrays import Flags, Floats, Integers
-from oldbones.scene.posing import accumulate, diagonal, local_pose, skin
+from oldbones.scene.posing import accumulate, diagonal, joint_to_world, local_pose
 from oldbones.scene.tree import depth_first, with_ancestors
 
 SAME_PLACE = 1e-4
 """The share of the diagonal within which a joint has not been moved."""
 
+_SAME_SHAPES = 1e-3
 _REWEIGHINGS = 12
 _PULL = 1e-9  # settles the turn about a skeleton that lies along one line
 
@@ -49,27 +50,34 @@ def best_placing(scene: Scene, original: Scene, sources: Integers) -> Placing:
     compared = sources >= 0
     if original.loose_rest and not original.clips:  # then only vertices say where a joint is
         compared &= weighted_nodes(original) | ~(compared & weighted_nodes(original)).any()
-    joints = np.flatnonzero(sources >= 0)
-    (model_centres, model_has), (centres, has) = _centres(scene), _centres(original)
-    joints = joints[has[joints] & model_has[sources[joints]]]
-
-    tried, size = [], 0.0
+    size = diagonal(original.pose() if original.meshes else joint_to_world(original)[:, :3, 3])
+    shapes, tried = _Shapes(scene, original, sources), []
     for model_pose, original_pose in _pose_pairs(scene, original):
-        size = size or diagonal(
-            np.concatenate(
-                [skin(mesh.influences, original_pose) for mesh in original.meshes] or [original_pose[:, :3, 3]]
-            )
-        )
         placing = _placed(scene, model_pose, original_pose, sources, compared, size)
-        moved = transform(placing.node_to_joint(sources[joints], joints), model_centres[sources[joints]])
-        miss = float(placing.residuals.sum())
-        tried.append((miss, float(length(moved - centres[joints]).sum()) / size, placing))
-        if max(tried[-1][:2]) < SAME_PLACE:
+        tried.append((float(placing.residuals.sum()), shapes.difference(placing), placing))
+        if placing.residuals.max() < SAME_PLACE and tried[-1][1] < _SAME_SHAPES:
             break
     closest = min(miss for miss, _, _ in tried)
-    equals = [(drift, placing) for miss, drift, placing in tried if not miss > closest + SAME_PLACE]
-    least_drift = min(drift for drift, _ in equals)
-    return next(placing for drift, placing in equals if not drift > 4 * least_drift + SAME_PLACE)
+    equals = [(difference, placing) for miss, difference, placing in tried if not miss > closest + SAME_PLACE]
+    least = min(difference for difference, _ in equals)
+    return next(placing for difference, placing in equals if not difference > 4 * least + _SAME_SHAPES)
+
+
+class _Shapes:
+    """The centre and spread of each joint's vertices, in the model and in the original."""
+
+    def __init__(self, scene: Scene, original: Scene, sources: Integers) -> None:
+        own, wanted = vertex_moments(scene)[sources], vertex_moments(original)
+        self.joints = np.flatnonzero((sources >= 0) & (own[:, 3, 3] > 0) & (wanted[:, 3, 3] > 0))
+        self.nodes = sources[self.joints]
+        self.own, self.wanted = (sums[self.joints] / sums[self.joints, 3:, 3:] for sums in (own, wanted))
+        reach = np.sqrt(np.einsum("nii->", self.wanted[:, :3, :3]) / max(len(self.joints), 1)) or 1.0
+        units = np.array([reach, reach, reach, 1])
+        self.units = np.outer(units, units)
+
+    def difference(self, placing: Placing) -> float:
+        across = placing.node_to_joint(self.nodes, self.joints)
+        return float(np.abs((across @ self.own @ across.swapaxes(1, 2) - self.wanted) / self.units).sum())
 
 
 def _pose_pairs(scene: Scene, original: Scene) -> Iterator[tuple[Floats, Floats]]:
@@ -108,15 +116,6 @@ def _original_bind_pose(original: Scene, clip: Clip | None) -> Floats:
     joints = weighted_nodes(original, skinned_only=True) | [node.is_joint for node in original.nodes]
     rigid = affine(nearest_rotation(pose[:, :3, :3]), pose[:, :3, 3])
     return _following(original, with_ancestors(original.parents, joints), rigid)
-
-
-def _centres(scene: Scene) -> tuple[Floats, Flags]:
-    """Return (nodes, 3) the centre of each node's vertices in its own space, and (nodes,) whether it has any."""
-    sums = np.zeros((4, len(scene.nodes)))
-    for part in (mesh.influences for mesh in scene.meshes):
-        for row, values in enumerate((*np.moveaxis(part.positions, -1, 0), 1)):
-            sums[row] += np.bincount(part.joints.ravel(), (values * part.weights).ravel(), len(scene.nodes))
-    return (sums[:3] / np.maximum(sums[3], 1e-30)).T, sums[3] > 0
 
 
 def _placed(

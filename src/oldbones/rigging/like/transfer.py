@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from oldbones.diagnostics import InputError, Report
 from oldbones.rigging.fold import folded, hosts_of, under_new_root
-from oldbones.rigging.like.matching import match_joints, skeleton_of, wrong_skeleton
+from oldbones.rigging.like.matching import match_joints, wrong_skeleton
 from oldbones.rigging.like.placing import SAME_PLACE, Placing, best_placing
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import typical_pose, unflattened
@@ -17,6 +17,7 @@ from oldbones.scene.algebra import decompose, nearest_rotation
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.names import corrected_joint
 from oldbones.scene.posing import local_pose
+from oldbones.scene.tree import with_ancestors
 
 # Shares of the diagonal. A third of the joints off by the first, or any by the second, is another character.
 _ANOTHER_BUILD = 0.01
@@ -30,7 +31,9 @@ def onto_original(scene: Scene, original: Scene, report: Report, *, own_clips: b
     placing = best_placing(scene, original, sources)
     _judge(placing, sources, scene, original, report)
 
-    targets = np.full(len(scene.nodes), np.argmax((original.parents < 0) & skeleton_of(original)))
+    targets = np.full(
+        len(scene.nodes), np.argmax((original.parents < 0) & with_ancestors(original.parents, sources >= 0))
+    )
     targets[sources[sources >= 0]] = np.flatnonzero(sources >= 0)
     node_to_joint = placing.node_to_joint(np.arange(len(scene.nodes)), targets)
     _report_undone(placing, node_to_joint[sources[sources >= 0]], report)
@@ -114,7 +117,7 @@ def _own_clips(scene: Scene, original: Scene, sources: Integers, placing: Placin
     joint_to_source = np.linalg.inv(placing.node_to_joint(followed, np.arange(len(sources))))
     translation, rotation, scale = (tuple(values.tolist()) for values in decompose(placing.model_to_original))
     placed = replace(scene, nodes=[*scene.nodes[:-1], Node("", -1, translation, rotation, scale)])
-    followers = Followers(followed, original.parents, joint_to_source, rigid=False)
+    followers = Followers(followed, original.parents, joint_to_source)
     return [
         replace(rebaked(placed, c, followers), morph_weights=c.morph_weights, materials=c.materials)
         for c in scene.clips
