@@ -1,26 +1,29 @@
 """Converting many files, folders, archives or a whole install, in a way that can be stopped and run again.
 
-Workers only compute. This process alone writes, in the order of the jobs, so the result does not depend on how many
-workers there are, and stopping them cannot leave half a file.
+Workers write only drafts. This process alone puts them in place, in the order of the jobs, so the result does not
+depend on how many workers there are, and stopping them cannot leave half a file.
 """
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import ExitStack, closing
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from oldbones.api.batch_output import Destination
-from oldbones.api.batch_plan import Job, Plan, plan_batch, run_job
-from oldbones.api.workers import core_count, run_in_order
+from oldbones.api.batch_plan import Job, Plan, Result, plan_batch, run_job
+from oldbones.api.workers import Workers, core_count
 from oldbones.converters.options import Options
+from oldbones.converters.tlj.game.install import is_install
 from oldbones.diagnostics import Error, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE
 from oldbones.files import StrPath
 
 _SECONDS_WORTH_A_POOL = 0.5  # about twice what starting one costs
+_LARGE_INSTALL_FOLDERS = 10  # the game has dozens of levels, and a demo one
+_MODULES_FOR_A_GAME = (__name__, "oldbones.converters.tlj.game.loading", "oldbones.converters.gltf.exporter")
 
 
 class Summary(Struct):
@@ -78,9 +81,13 @@ def convert_all(
     if jobs is not None and jobs < 1:
         raise UsageError(BAD_USAGE("--jobs must be 1 or more"))
     paths = [Path(inputs)] if isinstance(inputs, str | os.PathLike) else [Path(given) for given in inputs]
-    plan = plan_batch(paths, output, to, [only] if isinstance(only, str) else only, pictures, chosen)
-    batch = _Batch(plan, chosen, progress)
-    batch.run(jobs)
+    with closing(Workers(preload=_MODULES_FOR_A_GAME)) as workers:
+        if (count := jobs or core_count()) > 1 and not only and any(map(_is_large_install, paths)):
+            workers.start(count)  # while it is being listed
+        plan = plan_batch(paths, output, to, [only] if isinstance(only, str) else only, pictures, chosen)
+        batch = _Batch(plan, chosen, progress)
+        with closing(batch.destination), closing(workers):  # the workers must end before their drafts are removed
+            batch.run(workers, jobs)
     return batch.summary
 
 
@@ -92,23 +99,22 @@ class _Batch:
         unreadable = len(plan.report.errors)
         self.summary = Summary(total=len(plan.jobs) + unreadable, failed=unreadable)
 
-    def run(self, processes: int | None) -> None:
+    def run(self, workers: Workers, processes: int | None) -> None:
         self._add(Report(diagnostics=self.plan.report.diagnostics))
         pending = [job for job in self.plan.jobs if self.options.force or not self._is_up_to_date(job)]
-        with ExitStack() as stack:
-            for ledger in self.plan.ledgers.values():
-                stack.callback(ledger.save)
-            stream = stack.enter_context(closing(run_in_order(run_job, pending, processes or _useful(pending))))
-            results = list(stream) if self.options.force and self.plan.writes_among_inputs else stream
-            if isinstance(results, list):  # only now is every companion known, and none may be replaced
-                self.destination.protect(p for r in results if not isinstance(r, Error) for p in r.report.inputs)
-            for job, result in zip(pending, results, strict=True):
-                report, changed = self.destination.deliver(job, result)
-                self.summary.failed += bool(report.errors)
-                self.summary.converted += changed
-                self.summary.warned += changed and bool(report.warnings)
-                self.summary.up_to_date += not changed and not report.errors
-                self._add(report)
+        results: Iterable[Result | Error] = workers.run(run_job, pending, processes or _useful(pending))
+        if self.options.force and self.plan.writes_among_inputs:
+            results = list(results)  # only then is every companion known, and none may be replaced
+            self.destination.protect(
+                path for each in results if isinstance(each, Result) for path in each.report.inputs
+            )
+        for job, result in zip(pending, results, strict=True):
+            report, changed = self.destination.deliver(job, result)
+            self.summary.failed += bool(report.errors)
+            self.summary.converted += changed
+            self.summary.warned += changed and bool(report.warnings)
+            self.summary.up_to_date += not changed and not report.errors
+            self._add(report)
 
     def _is_up_to_date(self, job: Job) -> bool:
         report = self.destination.current(job)
@@ -123,6 +129,10 @@ class _Batch:
         self.summary.reports.append(report)
         if self.progress is not None:
             self.progress(self.summary, report)
+
+
+def _is_large_install(path: Path) -> bool:
+    return is_install(path) and sum(entry.is_dir() for entry in path.iterdir()) >= _LARGE_INSTALL_FOLDERS
 
 
 def _useful(jobs: list[Job]) -> int:

@@ -1,6 +1,8 @@
 """Putting a batch's results on disk: never over an input or another result, and only over what may be replaced."""
 
 import os
+import shutil
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -9,12 +11,14 @@ from msgspec.structs import replace
 
 from oldbones import __version__
 from oldbones.api.batch_codes import OUTPUT_STALE
-from oldbones.api.batch_plan import Job, Plan, Result
+from oldbones.api.batch_plan import DRAFTS_PATTERN, Job, Plan, Result
 from oldbones.api.ledger import digest_of, file_digest, file_state
 from oldbones.diagnostics import Error, OutputError, Report
 from oldbones.diagnostics.codes import OUTPUT_EXISTS, OUTPUT_IS_INPUT, RENAMED, TEXTURE_MISSING
 from oldbones.files import files_in, find, write_files
 from oldbones.files.names import folded
+
+_ABANDONED_AFTER_SECONDS = 3600
 
 
 class Destination:
@@ -23,9 +27,20 @@ class Destination:
         self._inputs: set[tuple[int, int] | None] = set()
         self.protect(plan.report.inputs)
         self._owners = {folded(str(job.folder / job.name)): job.name for job in plan.jobs}
+        self._drafts = {job.drafts for job in plan.jobs}
         self._folder_states: dict[Path, str] = {}
         # Taken before any work, so that an input that changes meanwhile counts as changed next time.
         self._recipes = {(job.folder, job.name): self._recipe(job) for job in plan.jobs}
+
+    def close(self) -> None:
+        """Remove our drafts, and those of a run that was killed long ago, and save the ledgers."""
+        for ours in self._drafts:
+            for drafts in ours.parent.glob(DRAFTS_PATTERN):
+                with suppress(OSError):
+                    if drafts == ours or drafts.stat().st_mtime < time.time() - _ABANDONED_AFTER_SECONDS:
+                        shutil.rmtree(drafts)
+        for ledger in self._ledgers.values():
+            ledger.save()
 
     def protect(self, inputs: Iterable[Path]) -> None:
         self._inputs |= set(map(_identity, set(inputs))) - {None}
@@ -57,13 +72,12 @@ class Destination:
         ledger, report = self._ledgers[job.folder], result.report
         self.protect(report.inputs)
         paths = self._places(job, result)
-        digests = dict(zip(paths, result.digests, strict=True))
-        files = {
-            path: [content]
-            for path, content in zip(paths, result.files.values(), strict=True)
-            if self._needs_writing(job, path, digests[path])
-        }
+        drafts = dict(zip(paths, result.drafts.values(), strict=True))
+        digests = {path: draft.digest for path, draft in drafts.items()}
+        files = {path: draft.path for path, draft in drafts.items() if self._needs_writing(job, path, draft.digest)}
         write_files(files, Report(), force=True)
+        for draft in drafts.values():
+            draft.path.unlink(missing_ok=True)
         self._claim(job, paths)
         for path in ledger.outputs_of(job.name):
             if path not in digests and self._is_leftover(job, path):
@@ -78,11 +92,11 @@ class Destination:
         """Put the files side by side, or in a folder of their own if a companion has the name of another job's file."""
         main = job.folder / job.name
         folder = main.parent
-        while any(self._owners.get(folded(str(folder / name)), job.name) != job.name for name in result.files):
+        while any(self._owners.get(folded(str(folder / name)), job.name) != job.name for name in result.drafts):
             folder /= main.stem
         if folder != main.parent:
             result.report.add(RENAMED(f"its files are in {folder}, apart from others of the same names"))
-        return [folder / name for name in result.files]
+        return [folder / name for name in result.drafts]
 
     def _needs_writing(self, job: Job, path: Path, digest: str) -> bool:
         """Raise `OutputError` if the file that is there must stay."""
@@ -115,12 +129,12 @@ class Destination:
         folders = [*(Path(path).parent for path in models), *map(Path, options.search)]
         states = [self._folder_state(folder) for folder in folders]
         states += [] if isinstance(origin, Path) else [str(file_state(origin.archive))]
-        return digest_of(ascii((__version__, Path.cwd(), job.model, options, states)).encode())
+        return digest_of([ascii((__version__, Path.cwd(), job.model, options, states)).encode()])
 
     def _folder_state(self, folder: Path) -> str:
         if folder not in self._folder_states:
             states = [(path.name, file_state(path)) for path in files_in(folder, "") if not path.name.startswith(".")]
-            self._folder_states[folder] = digest_of(ascii(states).encode())
+            self._folder_states[folder] = digest_of([ascii(states).encode()])
         return self._folder_states[folder]
 
 

@@ -15,8 +15,10 @@ from oldbones.api.models import encode_scene
 from oldbones.converters.options import Options
 from oldbones.diagnostics import InputError, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE, NOTHING_TO_CONVERT
-from oldbones.files import StrPath, legal_file_name, open_source
+from oldbones.files import Outputs, StrPath, legal_file_name, open_source, write_files
 from oldbones.formats.identify import by_suffix, identify
+
+DRAFTS_PATTERN = ".oldbones-*.drafts"
 
 
 class Job(Struct, frozen=True):
@@ -25,6 +27,8 @@ class Job(Struct, frozen=True):
     name: str
     """Of the main output within the folder, as `characters/April.glb`."""
     options: Options
+    drafts: Path
+    """The hidden folder in which its files wait to be put in place."""
 
     def likely_seconds(self) -> float:
         """Guess the work roughly. Writing an old format means fitting weights, which costs the most."""
@@ -33,10 +37,14 @@ class Job(Struct, frozen=True):
         return (0.005 + size * 3e-8) * (10 if self.name.endswith((".cir", ".niff", ".nif")) else 1)
 
 
+class Draft(Struct):
+    path: Path
+    digest: str
+
+
 class Result(Struct):
-    files: dict[str, bytes]
-    """By path relative to the main output's folder, the main one first."""
-    digests: list[str]
+    drafts: dict[str, Draft]
+    """By the path that each is to have, relative to the main output's folder. The main one is first."""
     report: Report
 
 
@@ -71,7 +79,8 @@ def plan_batch(
         found = find_models(group, encoding=options.encoding, ignore=[*inside, *earlier])
         wanted = [(model, extension) for model in found.models if extension != "png"]
         wanted += [(model, "png") for model in found.pictures if extension == "png" or pictures]
-        plan.jobs += [Job(model, folder, f"{model.name}.{suffix}", options) for model, suffix in wanted]
+        drafts = _drafts_folder(folder)
+        plan.jobs += [Job(model, folder, f"{model.name}.{suffix}", options, drafts) for model, suffix in wanted]
         plan.skipped += [path for path in found.skipped if by_suffix(path.name) not in ("ani", "tm")]
         plan.report.include(found.report)
     if only:
@@ -115,22 +124,34 @@ def _into_one_file(plan: Plan, file: Path) -> Plan:
             f"there are {len(plan.jobs):,} things to convert: give a folder as the output, or pick one with --only"
         )
         raise UsageError(BAD_USAGE(message, file=str(file)))
-    jobs = [replace(job, folder=file.parent, name=file.name) for job in plan.jobs]
+    jobs = [replace(job, folder=file.parent, name=file.name, drafts=_drafts_folder(file.parent)) for job in plan.jobs]
     return replace(plan, jobs=jobs, ledgers={file.parent: Ledger(file.parent, kept=False)})
 
 
-def run_job(job: Job) -> Result:
-    """Convert one model or picture, and write nothing."""
-    name, origin = PurePosixPath(job.name), job.model.origin
-    if job.model.kind == "picture":
-        from oldbones.converters.tlj.pictures import png_files
+def _drafts_folder(folder: Path) -> Path:
+    return folder / DRAFTS_PATTERN.replace("*", os.urandom(6).hex())
 
-        report = Report()
-        source = open_source(origin, report) if isinstance(origin, Path) else origin.read(report)
-        pictures = png_files(source, job.options, report)
-        is_set = identify(source) == "tm"
-        files = {f"{name.stem}/{image}" if is_set else name.name: content for image, content in pictures.items()}
-    else:
-        outputs, report = encode_scene(job.model.load(for_loading(job.options)), name.name, job.options)
-        files = {output: b"".join(chunks) for output, chunks in outputs.items()}
-    return Result(files, [digest_of(content) for content in files.values()], report)
+
+def run_job(job: Job) -> Result:
+    """Convert one model or picture, and write its files as drafts."""
+    outputs, report = _encode_picture(job) if job.model.kind == "picture" else _encode_model(job)
+    drafts = {}
+    for name, chunks in outputs.items():
+        path, pieces = job.drafts / os.urandom(8).hex(), list(chunks)
+        write_files({path: pieces}, Report())
+        drafts[name] = Draft(path, digest_of(pieces))
+    return Result(drafts, report)
+
+
+def _encode_model(job: Job) -> tuple[Outputs, Report]:
+    return encode_scene(job.model.load(for_loading(job.options)), PurePosixPath(job.name).name, job.options)
+
+
+def _encode_picture(job: Job) -> tuple[Outputs, Report]:
+    """An XMG is one file, and a TM a folder of them."""
+    from oldbones.converters.tlj.pictures import png_files
+
+    name, origin, report = PurePosixPath(job.name), job.model.origin, Report()
+    source = open_source(origin, report) if isinstance(origin, Path) else origin.read(report)
+    pictures, is_set = png_files(source, job.options, report), identify(source) == "tm"
+    return {f"{name.stem}/{image}" if is_set else name.name: [data] for image, data in pictures.items()}, report

@@ -14,7 +14,7 @@ from msgspec.structs import astuple, replace
 
 from oldbones.api.conversion import format_of
 from oldbones.converters.options import Options
-from oldbones.converters.tlj.game.catalogue import Catalogue, Figure, Variant
+from oldbones.converters.tlj.game.catalogue import Catalogue, Figure, Variant, distinct_labels
 from oldbones.converters.tlj.game.install import is_install, read_catalogue
 from oldbones.diagnostics import Report
 from oldbones.files import Source, StrPath
@@ -24,6 +24,20 @@ from oldbones.scene.validate import validate
 
 
 class Game(Catalogue):
+    def labels(self) -> list[str]:
+        """Return a name for each character, then for each prop, by which `figure` and `load` find it."""
+        return distinct_labels(self.characters) + distinct_labels(self.props)
+
+    def like(self, character: str, variant: str | None = None) -> dict[str, Any]:
+        """Return the keywords that fit a model to a character: `convert("a.glb", "a.cir", **game.like("April"))`."""
+        from oldbones.converters.tlj.faults import read_character
+        from oldbones.converters.tlj.game.loading import fitting_clips
+
+        figure = self.figure(character)
+        mesh = figure.variant(variant).mesh.read()
+        clips = fitting_clips(figure, figure.variant(variant), len(read_character(mesh).joints), Report())
+        return {"like": mesh, "anim": [clip.source for clip in clips]}
+
     def load(self, character: str | Figure, variant: str | None = None, **options: Any) -> Scene:
         """Load a character or prop with its textures and named clips. Keywords are those of `oldbones.load`."""
         chosen = Options.of(**options)

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 
 from oldbones.diagnostics import Report
-from oldbones.files import write_files
+from oldbones.files import Chunks, write_files
 
 LEDGER_NAME = ".oldbones-ledger"
 
@@ -83,8 +83,11 @@ class Ledger:
         return path.relative_to(self.folder).as_posix()
 
 
-def digest_of(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
+def digest_of(chunks: Chunks) -> str:
+    digest = hashlib.sha256()
+    for chunk in chunks:
+        digest.update(chunk)
+    return digest.hexdigest()
 
 
 def file_digest(path: Path) -> str | None:

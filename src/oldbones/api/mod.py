@@ -57,7 +57,7 @@ def mod(
     new_clips = dict(names) if isinstance(names, Mapping) else {name: name for name in names}
     if "like" in options or (new_clips and options.get("retarget")):
         raise UsageError(BAD_USAGE("a mod is always like the game's mesh, and --retarget cannot bring clips along"))
-    chosen = Options.of(**options | {"like": b"", "write_clips": bool(new_clips)})
+    chosen = Options.of(**options | {"like": b"", "write_clips": bool(new_clips)})  # the original is passed apart
     if not is_install(Path(game)):
         raise InputError(UNKNOWN_FORMAT("this is not the game's folder, which holds x.xarc", file=str(game)))
     report = Report(str(game))

@@ -9,11 +9,13 @@ import multiprocessing
 import os
 import signal
 import threading
+from collections import deque
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from importlib import import_module
 from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from oldbones.api.batch_codes import INTERNAL_FAULT
 from oldbones.diagnostics import Error
@@ -22,7 +24,7 @@ Task = TypeVar("Task")
 Result = TypeVar("Result")
 Pipe = Any  # its class differs between Windows and the rest
 
-_RESULTS_AHEAD = 8  # for each process: bounds the memory held while an earlier task is slow
+_RESULTS_AHEAD = 16  # for each process: bounds the memory held while an earlier task is slow
 
 
 def core_count() -> int:
@@ -35,70 +37,63 @@ def core_count() -> int:
 def run_in_order(
     function: Callable[[Task], Result], tasks: Sequence[Task], processes: int
 ) -> Generator[Result | Error, None, None]:
-    """Yield `function(task)` for each task, or an `Error` where it failed. Closing the generator ends all work.
-
-    With one process the work is done in this one. Otherwise the function, tasks and results must be picklable.
-    """
-    if min(processes, len(tasks)) <= 1:
-        yield from (_attempt(function, task) for task in tasks)
-        return
-    pool = _Pool(function, tasks, min(processes, len(tasks)))
-    try:
-        yield from map(pool.result, range(len(tasks)))
-    finally:
-        pool.close()
+    """Do `Workers.run` with workers of its own. Closing the generator ends all work."""
+    with closing(Workers()) as workers:
+        yield from workers.run(function, tasks, processes)
 
 
-class _Pool(Generic[Task, Result]):
-    def __init__(self, function: Callable[[Task], Result], tasks: Sequence[Task], size: int) -> None:
-        self.function, self.tasks, self.size = function, tasks, size
-        self.processes: dict[Pipe, BaseProcess] = {}
-        self.busy: dict[Pipe, int] = {}
-        self.finished: dict[int, Result | Error] = {}
-        self.handed_out = 0
+class Workers:
+    def __init__(self, preload: Sequence[str] = ()) -> None:
+        """Each process imports the modules in `preload` as soon as it has started."""
+        self._preload = preload
+        self._processes: dict[Pipe, BaseProcess] = {}
 
-    def result(self, index: int) -> Result | Error:
-        """Wait for one task, and leave every worker with something to do."""
-        limit = min(len(self.tasks), index + _RESULTS_AHEAD * self.size)
-        self._hand_out(limit)
-        while index not in self.finished:
-            for pipe in wait(self.busy):
-                self._collect(pipe)
-            self._hand_out(limit)
-        return self.finished.pop(index)
+    def start(self, count: int) -> None:
+        """Have this many processes running. Called early, it lets them get ready while the tasks are still sought."""
+        context = multiprocessing.get_context("spawn")
+        while len(self._processes) < count:
+            ours, theirs = context.Pipe()
+            process = context.Process(target=_serve, args=(theirs, self._preload), daemon=True)
+            with _interrupts_ignored(), theirs:
+                process.start()
+                self._processes[ours] = process
+
+    def run(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], processes: int
+    ) -> Iterator[Result | Error]:
+        """Yield `function(task)` for each task, or an `Error` where it failed.
+
+        With one process the work is done in this one. Otherwise the function, tasks and results must be picklable.
+        """
+        if (count := min(processes, len(tasks))) <= 1:
+            yield from (_attempt(function, task) for task in tasks)
+            return
+        waiting, busy, finished = deque(range(len(tasks))), dict[Pipe, int](), dict[int, Result | Error]()
+        for index in range(len(tasks)):
+            while index not in finished:
+                for pipe in wait(busy) if busy else ():
+                    finished[busy.pop(pipe)] = self._receive(pipe)
+                self.start(min(count, len(busy) + len(waiting)))
+                for pipe in self._processes:
+                    if pipe not in busy and waiting and waiting[0] < index + _RESULTS_AHEAD * count:
+                        busy[pipe] = waiting.popleft()
+                        with suppress(OSError):  # a dead worker shows when its answer is read
+                            pipe.send((function, tasks[busy[pipe]]))
+            yield finished.pop(index)
 
     def close(self) -> None:
-        for pipe in list(self.processes):
+        for pipe in list(self._processes):
             self._end(pipe)
 
-    def _hand_out(self, limit: int) -> None:
-        while len(self.processes) < self.size and self.handed_out < limit:
-            self._start()
-        for pipe in self.processes:
-            if pipe not in self.busy and self.handed_out < limit:
-                with suppress(OSError):  # a dead worker shows when its answer is read
-                    pipe.send((self.function, self.tasks[self.handed_out]))
-                self.busy[pipe] = self.handed_out
-                self.handed_out += 1
-
-    def _collect(self, pipe: Pipe) -> None:
-        index = self.busy.pop(pipe)
+    def _receive(self, pipe: Pipe) -> Any:
         try:
-            self.finished[index] = pipe.recv()
+            return pipe.recv()
         except (EOFError, OSError):
             self._end(pipe)
-            self.finished[index] = Error(INTERNAL_FAULT("its process died; if memory ran out, try --jobs 1"))
-
-    def _start(self) -> None:
-        context = multiprocessing.get_context("spawn")
-        ours, theirs = context.Pipe()
-        process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        with _interrupts_ignored(), theirs:
-            process.start()
-            self.processes[ours] = process
+            return Error(INTERNAL_FAULT("its process died; if memory ran out, try --jobs 1"))
 
     def _end(self, pipe: Pipe) -> None:
-        process = self.processes.pop(pipe)
+        process = self._processes.pop(pipe)
         process.terminate()
         process.join()
         pipe.close()
@@ -117,8 +112,10 @@ def _interrupts_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(pipe: Pipe) -> None:
+def _serve(pipe: Pipe, preload: Sequence[str]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
+    for module in preload:
+        import_module(module)
     with suppress(EOFError, OSError):
         while True:
             pipe.send(_attempt(*pipe.recv()))

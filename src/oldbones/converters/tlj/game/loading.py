@@ -30,7 +30,7 @@ def variant_scene(figure: Figure, variant: Variant, source: Source, options: Opt
     cir = read_character(source)
     textures = _textures(variant, [material.texture_name for material in cir.materials], options, report)
     if options.anim is None:
-        clips = _clips(figure, variant, len(cir.joints), report)
+        clips = fitting_clips(figure, variant, len(cir.joints), report)
     else:
         given = [ClipFile.read(ani.stem, ani) for ani in (open_source(path, report) for path in options.anim)]
         clips = _covering(given, len(cir.joints), report)
@@ -59,7 +59,7 @@ def texture_set_of(variant: Variant, names: Iterable[bytes], report: Report) -> 
     return best
 
 
-def _clips(figure: Figure, variant: Variant, joint_count: int, report: Report) -> list[ClipFile]:
+def fitting_clips(figure: Figure, variant: Variant, joint_count: int, report: Report) -> list[ClipFile]:
     """Return the clips with a track for every joint, but for those that are evidently another mesh's."""
     files, own = {}, set(variant.own_clips)
     for clip in figure.clips:
