@@ -9,8 +9,8 @@ from PIL import Image, ImageSequence
 
 import oldbones
 from oldbones.rendering import sheet
-from oldbones.rendering.stage import opening_clip
 from oldbones.scene import Clip, Material, Scene
+from oldbones.scene.opening import opening_clip
 
 from support.props import card, cards, overgrown, worm
 
@@ -126,7 +126,7 @@ def test_a_long_clip_keeps_its_length_with_fewer_frames(tmp_path, monkeypatch):
 
 def test_an_empty_picture_is_pointed_out(tmp_path):
     assert codes(oldbones.render(Scene("void"), tmp_path / "a.png", skeleton=True)) == ["NOTHING_TO_SEE"]
-    assert codes(oldbones.render(replace(worm(), meshes=[]), tmp_path / "b.png", skeleton=True)) == []
+    assert codes(oldbones.render(replace(worm(), meshes=[]), tmp_path / "b.png")) == []
     assert codes(oldbones.render(overgrown(), tmp_path / "d.png", skeleton=True)) == ["NOTHING_TO_SEE"]
     with pytest.raises(oldbones.LossError):
         oldbones.render(cards([card()], [Material("m")]), tmp_path / "c.png", view="back", strict=True)

@@ -159,7 +159,7 @@ def test_names_and_warnings_stay_text(open_tab):
 
 
 def test_a_scene_without_triangles_opens(open_tab):
-    assert open_tab(Scene("void")).page.text_content("#counts") == "0 triangles · 0 joints · 0 clips"
+    assert open_tab(Scene("void")).page.text_content("#counts") == "0 triangles · 0 nodes · 0 clips"
 
 
 @pytest.fixture

@@ -13,9 +13,10 @@ from oldbones.files import Input, StrPath, write_files
 from oldbones.rendering.codes import FRAMES_REDUCED, NOT_ANIMATED, NOTHING_TO_SEE
 from oldbones.rendering.encoding import ENCODERS, Film, is_backdrop, png
 from oldbones.rendering.shot import Shot
-from oldbones.rendering.stage import Stage, opening_clip
+from oldbones.rendering.stage import Stage
 from oldbones.rendering.subjects import collection_of, scene_of
 from oldbones.scene import Scene
+from oldbones.scene.opening import opening_clip
 
 _CELL_SIZE = (224, 224)
 _MOST_FRAMES = 500
@@ -56,7 +57,7 @@ def _shoot(scene: Scene, shot: Shot, options: Options, report: Report, *, animat
     stage = Stage(scene, opening_clip(scene, options.clip), shot)
     film = _whole_clip(stage, report) if animated else Film([stage.frame(options.time)])
     if all(is_backdrop(frame, frame).all() for frame in film.frames):
-        report.add(NOTHING_TO_SEE("nothing shows; another --view, or --skeleton, may help"))
+        report.add(NOTHING_TO_SEE("nothing shows; another --view may help"))
     return film
 
 

@@ -14,8 +14,9 @@ from oldbones.api.workers import core_count, run_in_order
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Error, Report, limits, printable
 from oldbones.rendering.shot import Shot
-from oldbones.rendering.stage import Stage, opening_clip
+from oldbones.rendering.stage import Stage
 from oldbones.scene.arrays import Bytes
+from oldbones.scene.opening import opening_clip
 
 _MODELS_PER_PROCESS = 25  # starting one takes about as long as ten pictures
 _SYSTEM_FONTS = ("DejaVuSans.ttf", "segoeui.ttf", "Arial Unicode.ttf")  # Linux, Windows, macOS

@@ -12,21 +12,12 @@ from oldbones.scene.arrays import Bytes
 from oldbones.scene.still import still
 
 
-def opening_clip(scene: Scene, name: str | None = None) -> Clip | None:
-    """Return the named clip; without a name, the shortest-named idle clip, or else the first that lasts."""
-    if name is not None:
-        return scene.clip(name)
-    lasting = [clip for clip in scene.clips if clip.duration > 0] or scene.clips
-    idle = sorted((clip for clip in lasting if "idle" in clip.name.casefold()), key=lambda clip: len(clip.name))
-    return next(iter(idle or lasting), None)
-
-
 class Stage:
     def __init__(self, scene: Scene, clip: Clip | None, shot: Shot, *, only_at: float | None = None) -> None:
-        """Frame the whole clip, or just the moment `only_at`."""
+        """Frame the whole clip, or just the moment `only_at`. A rig without triangles is shown by its skeleton."""
         self.scene, self.clip, self.shot = scene, clip, shot
         self.textures = Textures(scene)
-        self.joints = joints_of(scene) if shot.skeleton else np.empty(0, np.intp)
+        self.joints = joints_of(scene) if shot.skeleton or not scene.meshes else np.empty(0, np.intp)
         seconds = moments(scene, clip) if only_at is None else np.array([only_at])
         points = reach(scene, clip, seconds, self.joints)
         self.diagonal = posing.diagonal(points[0])

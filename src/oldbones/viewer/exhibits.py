@@ -11,8 +11,8 @@ from oldbones.api.models import encode_scene
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Diagnostic, Report, printable
 from oldbones.files import legal_file_name
-from oldbones.rendering.stage import opening_clip
 from oldbones.scene import Scene
+from oldbones.scene.opening import opening_clip
 
 Part = Literal["details", "glb", "thumbnail"]
 MEDIA_TYPES: dict[Part, str] = {"details": "application/json", "glb": "model/gltf-binary", "thumbnail": "image/webp"}

@@ -41,7 +41,7 @@ export class Inspector {
     stage.floor.visible = ui.floor.checked && model !== null;
     stage.stale = true;
     if (!model) return;
-    skeleton.visible = ui.skeleton.checked;
+    skeleton.visible = ui.skeleton.checked || !model.meshes.length;
     skeleton.marked = joint;
     ui.moved.textContent = `It moves ${counted(showInfluence(model, joint), "vertex", "vertices")}.`;
     showWireframe(model, ui.wireframe.checked);

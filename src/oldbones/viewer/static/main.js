@@ -51,7 +51,7 @@ async function load(outfit) {
 function describe(figure, { failure, diagnostics, triangles }, model) {
   ui.name.textContent = figure.label;
   ui.status.textContent = failure ? `This model cannot be shown. ${failure}` : "";
-  const counts = model ? { triangle: triangles, joint: model.joints.length, clip: model.clips.length } : {};
+  const counts = model ? { triangle: triangles, [model.jointKind]: model.joints.length, clip: model.clips.length } : {};
   ui.counts.textContent = Object.entries(counts).map(([what, count]) => counted(count, what)).join(" · ");
   ui.warnings.replaceChildren(
     ...diagnostics.map(({ severity, code, message, count, file }) =>

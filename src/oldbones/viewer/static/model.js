@@ -38,6 +38,7 @@ export class Model {
     const bones = nodes.filter((node) => node.isBone && !isCorrective(node));
     /** What the skeleton shows: a skin's joints, or else every node. */
     this.joints = bones.length ? bones : nodes;
+    this.jointKind = bones.length ? "joint" : "node";
     this.vertexCount = this.meshes.reduce((sum, mesh) => sum + mesh.geometry.attributes.position.count, 0);
     this.size = new THREE.Box3().setFromPoints(this.outline()).getSize(new THREE.Vector3()).length() || 1;
   }
