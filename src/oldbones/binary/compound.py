@@ -19,10 +19,7 @@ class List(Sized):
         return codec_of(self.kind)
 
     def read(self, cursor: Cursor, scope: Scope) -> list[Any]:
-        count = self.read_count(cursor, scope, 1)
-        return self.read_items(cursor, scope, count) if count else []
-
-    def read_items(self, cursor: Cursor, scope: Scope, count: int) -> list[Any]:
+        count = self.read_count(cursor, scope, self.item.least_bytes or 1)
         read, items, scope.length = self.item.read, [], count
         try:
             for scope.position in range(count):

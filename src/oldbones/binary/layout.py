@@ -1,11 +1,12 @@
 """Records, and the layouts that their annotations compile to on first use."""
 
 import struct
-from collections.abc import Iterable
+from collections.abc import Iterable, MutableSequence
 from functools import cached_property
 from itertools import accumulate
 from typing import Any, TypeVar
 
+import numpy as np
 from msgspec import Struct, structs
 
 from oldbones.binary.codec import Codec, Scope, codec_of
@@ -17,12 +18,15 @@ from oldbones.diagnostics.codes import BAD_VALUE
 from oldbones.files import Source
 
 
-class Record(Struct, kw_only=True, eq=False, repr_omit_defaults=True):
+class Record(Struct, kw_only=True, eq=False):
     """A part of a file. Its annotations, after those of its bases, are its layout."""
 
     misstated: dict[str, tuple[int, int]] = {}
     """Sizes and indices that the file gives wrongly, by name: (stored, right). Each is written back as it was
     stored, until an edit changes the right value."""
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and _same(structs.astuple(self), structs.astuple(other))
 
     @classmethod
     def declared_fields(cls) -> dict[str, Codec]:
@@ -36,6 +40,18 @@ class Record(Struct, kw_only=True, eq=False, repr_omit_defaults=True):
 
 
 R = TypeVar("R", bound=Record)
+
+
+def _same(a: Any, b: Any) -> bool:
+    """Compare as `==` does, except that arrays are compared whole and a NaN equals a NaN."""
+    if isinstance(a, np.ndarray) or isinstance(b, np.ndarray):
+        a, b = np.asarray(a), np.asarray(b)
+        if a.dtype.names or b.dtype.names:
+            return a.dtype.names == b.dtype.names and all(_same(a[name], b[name]) for name in a.dtype.names)
+        return np.array_equal(a, b, equal_nan=a.dtype.kind == b.dtype.kind == "f")
+    if isinstance(a, tuple | MutableSequence) and isinstance(b, tuple | MutableSequence):
+        return len(a) == len(b) and all(map(_same, a, b))
+    return a == b or (isinstance(a, float) and a != a and b != b)
 
 
 class _Run:
@@ -86,6 +102,7 @@ class Layout(Codec):
         self.stored = [name for name in self.fields if name in record.__struct_fields__]
         self.derived = [name for name in self.fields if name not in record.__struct_fields__]
         self.computed = [(name, c.formula) for name, c in self.fields.items() if isinstance(c, Computed)]
+        self.least_bytes = sum(codec.least_bytes for codec in self.fields.values())
         self.steps: list[tuple[str, Any]] = []
         """A field's name and codec, or no name and a `_Run`."""
         self.places: dict[str, tuple[int, int]] = {}

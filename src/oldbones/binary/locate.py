@@ -35,9 +35,7 @@ class Locator:
             while keys:
                 place, name = trail[id(value)], keys.pop(0)
                 offset = place.fields[name]
-                value = getattr(value, name)
-                if keys and isinstance(value, list) and id(value[int(keys[0])]) in trail:
-                    value = value[int(keys.pop(0))]
+                value, keys = _record_in_lists(getattr(value, name), keys, trail)
                 if id(value) in trail:
                     offset = trail[id(value)].start
                 elif keys:
@@ -49,3 +47,11 @@ class Locator:
         cursor = Cursor(self.source.data)
         cursor.trail = {}
         return codec_of(self.kind).read(cursor, Scope()), cursor.trail
+
+
+def _record_in_lists(value: Any, keys: list[str], trail: Trail) -> tuple[Any, list[str]]:
+    """Follow keys through lists if that leads to a record, and return what is reached and the keys left."""
+    item, used = value, 0
+    while used < len(keys) and isinstance(item, list):
+        item, used = item[int(keys[used])], used + 1
+    return (item, keys[used:]) if id(item) in trail else (value, keys)

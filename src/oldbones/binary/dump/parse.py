@@ -23,6 +23,7 @@ from oldbones.binary import (
     codec_of,
 )
 from oldbones.binary.cursor import under
+from oldbones.binary.dump.names import name_bytes
 from oldbones.binary.dump.numbers import parsed
 from oldbones.binary.dump.pointers import decoded_as
 from oldbones.binary.dump.tables import from_hex, parse_rows
@@ -109,7 +110,7 @@ class _Parser:
 
     def text(self, name: str | _NameBytes) -> bytes:
         try:
-            return name.encode(self.encoding) if isinstance(name, str) else from_hex(name.hex)
+            return name_bytes(name, self.encoding) if isinstance(name, str) else from_hex(name.hex)
         except UnicodeError:
             raise Fault(BAD_VALUE, f"{name!r:.80} has a letter that {self.encoding} cannot hold") from None
 

@@ -12,7 +12,7 @@ from oldbones.diagnostics.codes import BAD_VALUE
 
 @cache
 def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(kind)
+    return msgspec.json.Decoder(kind, strict=False)  # so that 3.0, as some tools write it, is a whole number
 
 
 def decoded_as(kind: Any, raw: Any, first_index: int = 0) -> Any:

@@ -20,6 +20,7 @@ from oldbones.binary import (
     Wrapper,
     codec_of,
 )
+from oldbones.binary.dump.names import name_text
 from oldbones.binary.dump.numbers import spelt
 from oldbones.binary.dump.tables import row_lines
 
@@ -72,7 +73,8 @@ class _Shower:
             case Numbers():
                 return [_numbers(value, codec.item)]
             case Text():
-                return [self.text(value)]
+                text = name_text(value, self.encoding)
+                return [_plain({"hex": value.hex()} if text is None else text)]
             case Blob():
                 return _hexadecimal(value, margin)
             case Array():
@@ -84,16 +86,6 @@ class _Shower:
         if len(entries) <= _MOST_FIELDS_A_LINE and all(len(pieces) == 1 for pieces in entries.values()):
             return [b"{%b}" % b", ".join(_key(name) + pieces[0] for name, pieces in entries.items())]
         return _object(entries, margin)
-
-    def text(self, name: bytes) -> bytes:
-        """A name is a string if that gives its bytes back, and otherwise those bytes."""
-        try:
-            text = name.decode(self.encoding)
-            if text.encode(self.encoding) == name and text.encode():
-                return _plain(text)
-        except UnicodeError:
-            pass
-        return _plain({"hex": name.hex()} if name else "")
 
 
 def _plain(value: Any) -> bytes:

@@ -4,8 +4,8 @@ from typing import Annotated, ClassVar
 
 from msgspec import field
 
-from oldbones.binary import Array, Codec, Cursor, Note, Numbers, Scope, Table, Text
-from oldbones.diagnostics import limits
+from oldbones.binary import Array, Codec, Cursor, Fault, Note, Numbers, Scope, Table, Text
+from oldbones.diagnostics.codes import BAD_VALUE
 from oldbones.formats.niff.words import (
     F32,
     FLOAT,
@@ -31,6 +31,7 @@ CULL_BACK, CULL_FRONT = 0x10, 0x20
 SHAPE_MATERIAL = 0x80000000
 """As a Part's `mat_index`: the Shape's material, and not Switch 0."""
 
+_MOST_PADDING = 256  # any further NULs count as text, so that a few bytes of JSON cannot ask for gigabytes
 _TRI_INDICES = Array(">u4", "part_tri_num")
 
 
@@ -199,13 +200,15 @@ class _PaddedText(Text):
 
     def read(self, cursor: Cursor, scope: Scope) -> bytes:
         stored = bytes(cursor.take(scope["size"] - scope.span(None, "text")))
-        text = stored.rstrip(b"\0")
+        text = stored[: max(len(stored.rstrip(b"\0")), len(stored) - _MOST_PADDING)]
         scope["extra_padding"] = len(stored) - len(text) - -len(text) % 4
         return text
 
     def write(self, value: bytes, scope: Scope) -> bytes:
         text = super().write(value, scope)
-        limits.FILE_BYTES.check(scope["extra_padding"])
+        if not -4 < scope["extra_padding"] <= _MOST_PADDING:
+            scope.field = "extra_padding"
+            raise Fault(BAD_VALUE, f"padding is from -3 to {_MOST_PADDING} bytes")
         return text + b"\0" * (-len(text) % 4 + scope["extra_padding"])
 
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, BinaryIO
 
 from msgspec import Struct
 
-from oldbones.binary import Blob, Cursor, Fault, Layout, List, Record, Scope, Text, decode, encode
-from oldbones.binary.cursor import Place, Trail
+from oldbones.binary import Blob, Codec, Cursor, Fault, Layout, List, Record, Scope, Text, decode, encode
+from oldbones.binary.cursor import Place, Trail, under
 from oldbones.diagnostics import InputError, limits
 from oldbones.diagnostics.codes import BAD_VALUE, TRUNCATED
 from oldbones.files import Chunks, Source
@@ -60,12 +60,10 @@ class _XarcLayout(Layout):
         return archive
 
     def write(self, value: Xarc, scope: Scope) -> bytes:
-        directory = List(_DirectoryEntry(), None)
-        try:
-            entries = directory.write(value.members, scope) + value.padding
-        except Fault as fault:
-            raise fault.under("members") from None
-        header = COUNT.pack_all([value.unknown, len(value.members), _HEADER.size + len(entries)])
+        with under("members"):
+            entries = List(_DirectoryEntry(), None).write(value.members, scope) + value.padding
+        with under("unknown"):
+            header = COUNT.pack(value.unknown) + COUNT.pack_all([len(value.members), _HEADER.size + len(entries)])
         return b"".join([header, entries, *(member.data for member in value.members), value.trailing_bytes])
 
 
@@ -78,15 +76,19 @@ def _leave_trail(trail: Trail, archive: Xarc, entries: list[Entry], file_size: i
         trail[id(member)], start = Place(start, {"flag": end - 4, "data": entry.offset}), end
 
 
-class _DirectoryEntry(Blob):
+class _DirectoryEntry(Codec):
     def write(self, value: Any, scope: Scope) -> bytes:
         if not isinstance(value.name, bytes) or b"\0" in value.name:
             raise Fault(BAD_VALUE, "a member's name is bytes without a NUL").under("name")
-        return value.name + b"\0" + COUNT.pack(len(value.data)) + COUNT.pack(value.flag)
+        if not isinstance(value.data, bytes | bytearray | memoryview):
+            raise Fault(BAD_VALUE, f"bytes are needed, not {type(value.data).__name__}").under("data")
+        with under("flag"):
+            return value.name + b"\0" + COUNT.pack(len(value.data)) + COUNT.pack(value.flag)
 
 
 def _read_header(cursor: Cursor, file_size: int) -> tuple[int, int, int]:
-    unknown, count, data_offset = _HEADER.unpack(cursor.take(_HEADER.size))
+    with under("members"):
+        unknown, count, data_offset = _HEADER.unpack(cursor.take(_HEADER.size))
     if data_offset > file_size:
         message = f"the data is said to start at byte {data_offset:,}, but the file has only {file_size:,}"
         raise Fault(TRUNCATED, message, 8).under("data_offset")
