@@ -19,8 +19,8 @@ def test_blender_plays_the_expected_poses(corpus, tmp_path):
     jobs = []
     for source in sources:
         if (expected := source.with_suffix(".expected.npz")).exists():
-            oldbones.convert(source, tmp_path / f"{source.stem}.glb")
-            jobs.append((tmp_path / f"{source.stem}.glb", expected, tmp_path / f"{source.stem}.npz"))
+            oldbones.convert(source, tmp_path / f"{source.name}.glb")
+            jobs.append((tmp_path / f"{source.name}.glb", expected, tmp_path / f"{source.name}.npz"))
     run_blender(Path(__file__).with_name("play.py"), *(path for job in jobs for path in job))
 
     too_far = {}

@@ -27,6 +27,7 @@ from oldbones.scene import (
     Scene,
     Texture,
 )
+from oldbones.scene.clip import separate
 
 from support.outside import validator_findings
 from support.random_rigs import Glb, random_rig, worst_error
@@ -70,6 +71,13 @@ def test_what_one_clip_keys_every_clip_keys_to_its_end(export):
         assert [(node, path) for node, path, *_ in found] == [(0, "translation"), (1, "rotation")]
         assert max(times[-1] for _, _, times, *_ in found) == duration
     assert [(len(times), mode) for _, _, times, _, mode in glb.curves("flip")] == [(1, "LINEAR"), (2, "STEP")]
+
+
+def test_a_jump_is_fenced_by_keys_that_blender_does_not_merge(export):
+    jump = curves(0, separate(np.array([0, 0.5, 0.5, 1])), [[0, 0, 0], [1, 0, 0], [5, 0, 0], [6, 0, 0]])
+    ((_, _, times, keys, _),) = export(triangle(clips=[Clip("jump", 1, jump)])).curves("jump")
+    assert_allclose(times, [0, 0.4995, 0.5, 0.5, 0.5005, 1], atol=1e-6)
+    assert_allclose(keys[:, 0], [0, 0.999, 1, 5, 5.001, 6], atol=1e-5)
 
 
 def test_a_clip_without_curves_keeps_its_name_and_length(export):

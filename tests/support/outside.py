@@ -49,12 +49,16 @@ def validator_findings(*paths):
     return json.loads(done.stdout)
 
 
-def run_blender(script, *arguments):
-    """Run a script in the Python that has `bpy`, and return what it printed."""
+def blender_python():
     python = os.environ.get("OLDBONES_BLENDER_PYTHON")
     if not python or not Path(python).is_file():
-        pytest.skip("OLDBONES_BLENDER_PYTHON does not name a Python with bpy")
-    done = subprocess.run([python, script, *map(str, arguments)], capture_output=True, encoding="utf-8")
+        pytest.skip("OLDBONES_BLENDER_PYTHON does not name a Python with bpy: run `make judges`")
+    return python
+
+
+def run_blender(script, *arguments):
+    """Run a script in the Python that has `bpy`, and return what it printed."""
+    done = subprocess.run([blender_python(), script, *map(str, arguments)], capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stdout[-2000:] + done.stderr[-4000:]
     return done.stdout
 

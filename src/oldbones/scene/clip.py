@@ -88,8 +88,13 @@ class Curves(Struct, eq=False):
         span = self.seconds[after] - self.seconds[before]
         fraction = (now - self.seconds[before]) / np.where((span > 0) & ~self.held, span, np.inf)
         a, b = self.values[before].astype(np.float64), self.values[after].astype(np.float64)
-        result[:, self.targets] = slerp(a, b, fraction) if a.shape[-1] == 4 else a + (b - a) * fraction[..., None]
+        result[:, self.targets] = interpolate(a, b, fraction)
         return result
+
+
+def interpolate(a: Floats, b: Floats, fraction: Floats) -> Floats:
+    """Return the values between two keys. Those of four numbers are rotations."""
+    return slerp(a, b, fraction) if a.shape[-1] == 4 else a + (b - a) * fraction[..., None]
 
 
 def separate(seconds: Floats) -> Floats:

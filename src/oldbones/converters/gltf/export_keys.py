@@ -6,11 +6,12 @@ from msgspec.structs import replace
 
 from oldbones.converters.gltf.export_rig import Rig
 from oldbones.scene import Curves
-from oldbones.scene.algebra import dot, slerp
+from oldbones.scene.algebra import dot
 from oldbones.scene.arrays import Flags, Floats, Integers
+from oldbones.scene.clip import interpolate
 
 _WIDEST_TURN = np.radians(15)
-_JUMP_SECONDS = 1e-3  # keys closer than this stand for a jump, and float32 may have no times between them
+_MERGED_SECONDS = 5e-4  # Blender merges keys within a hundredth of a frame, and counts 24 frames a second
 
 
 class Tracks(Struct):
@@ -31,6 +32,8 @@ def node_tracks(rig: Rig) -> list[Tracks]:
     if rig.turning:
         translation.curves = rig.turning.translations(translation.curves)
         rotation.curves = rig.turning.rotations(rotation.curves)
+    for tracks in filled:
+        tracks.curves = _with_fenced_jumps(tracks.curves)
     rotation.curves = _in_short_turns(rotation.curves)
     return filled
 
@@ -77,37 +80,64 @@ def _last_seconds(tracks: Tracks) -> Floats:
 def _hold_until(tracks: Tracks, clips: Integers, durations: Floats) -> None:
     """Add a key to one curve of each given clip, since a glTF animation ends with its last key."""
     if len(clips):
-        curves, lengthened = tracks.curves, clips * tracks.per_clip
-        ends = curves.starts[lengthened + 1]
-        tracks.curves = replace(
-            curves,
-            starts=curves.starts + np.searchsorted(lengthened, np.arange(len(curves.starts))),
-            seconds=np.insert(curves.seconds, ends, durations[clips]),
-            values=np.insert(curves.values, ends, curves.values[ends - 1], axis=0),
-        )
+        ends = tracks.curves.starts[clips * tracks.per_clip + 1]
+        tracks.curves = _inserted(tracks.curves, ends, durations[clips], tracks.curves.values[ends - 1])
+
+
+def _with_fenced_jumps(curves: Curves) -> Curves:
+    """Add a key just before and after keys that nearly coincide, as those of a jump do.
+
+    Blender merges such keys, which would smear the jump over the whole span to the next key.
+    """
+    spans = _spans(curves)
+    if not len(close := np.flatnonzero(spans < _MERGED_SECONDS)):
+        return curves
+    roomy = np.append((spans > 3 * _MERGED_SECONDS) & (spans < np.inf), False)
+    leading, trailing = close[roomy[close - 1]] - 1, close[roomy[close + 1]] + 1
+    before = np.concatenate([trailing, leading])
+    seconds = np.concatenate(
+        [curves.seconds[trailing] + _MERGED_SECONDS, curves.seconds[leading + 1] - _MERGED_SECONDS]
+    )
+    order = np.argsort(before, kind="stable")
+    return _with_keys(curves, before[order], seconds[order])
 
 
 def _in_short_turns(curves: Curves) -> Curves:
-    """Add slerped keys between rotations that lie far apart. The motion in glTF is the same.
-
-    Blender blends quaternions by component instead, which is only right over a short turn.
-    """
-    seconds, values = curves.seconds, curves.values
-    cosines = np.abs(dot(values[:-1], values[1:]))
-    cosines[curves.starts[1:-1] - 1] = 1
+    """Add keys between rotations that lie far apart. Blender blends quaternions by component, and does not slerp."""
+    cosines = np.abs(dot(curves.values[:-1], curves.values[1:]))
     wide = np.flatnonzero(cosines < np.cos(_WIDEST_TURN / 2))
-    spans = seconds[wide + 1] - seconds[wide]
-    smooth = ~curves.held[np.searchsorted(curves.starts, wide, "right") - 1]
-    wide = wide[smooth & (spans > np.maximum(_JUMP_SECONDS / 2, 4e-6 * seconds[wide]))]
-    if not len(wide):
+    spans = _spans(curves)[wide]
+    pieces = np.ceil(2 * np.arccos(cosines[wide]) / _WIDEST_TURN)
+    added = np.where(spans < np.inf, np.clip(spans // _MERGED_SECONDS, 1, pieces) - 1, 0).astype(np.intp)
+    before = np.repeat(wide, added)
+    ranks = np.arange(len(before)) - np.repeat(np.cumsum(added) - added, added) + 1
+    return _with_keys(curves, before, curves.seconds[before] + ranks * np.repeat(spans / (added + 1), added))
+
+
+def _spans(curves: Curves) -> Floats:
+    """Return the time from each key to the next, or infinity where nothing is interpolated between them."""
+    spans = np.diff(curves.seconds)
+    spans[curves.starts[1:-1] - 1] = np.inf
+    if curves.held.any():
+        spans[curves.held[curves.curve_of_key()[:-1]]] = np.inf
+    return spans
+
+
+def _with_keys(curves: Curves, before: Integers, seconds: Floats) -> Curves:
+    """Insert keys that lie on the curves, each after the key in ascending `before`. The motion does not change."""
+    if not len(before):
         return curves
-    pieces = np.ones(len(seconds), np.intp)
-    pieces[wide] = np.ceil(2 * np.arccos(cosines[wide]) / _WIDEST_TURN)
-    firsts = np.concatenate([[0], np.cumsum(pieces)])
-    before = np.repeat(wide, pieces[wide] - 1)
-    added = before + 1 + np.arange(len(before))
-    new_seconds, new_values = np.repeat(seconds, pieces), np.repeat(values, pieces, axis=0)
-    span = seconds[before + 1] - seconds[before]
-    new_seconds[added] += span * (added - firsts[before]) / pieces[before]
-    new_values[added] = slerp(values[before], values[before + 1], (new_seconds[added] - seconds[before]) / span)
-    return replace(curves, starts=firsts[curves.starts], seconds=new_seconds, values=new_values)
+    seconds = seconds.astype(np.float32)
+    fraction = (seconds - curves.seconds[before]) / (curves.seconds[before + 1] - curves.seconds[before])
+    values = interpolate(curves.values[before], curves.values[before + 1], fraction)
+    return _inserted(curves, before + 1, seconds, values)
+
+
+def _inserted(curves: Curves, places: Integers, seconds: Floats, values: Floats) -> Curves:
+    """Insert keys at ascending places. One at the border between two curves goes to the first."""
+    return replace(
+        curves,
+        starts=curves.starts + np.searchsorted(places, curves.starts, "right"),
+        seconds=np.insert(curves.seconds, places, seconds),
+        values=np.insert(curves.values, places, values, axis=0),
+    )

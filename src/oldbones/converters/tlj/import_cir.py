@@ -22,6 +22,7 @@ from oldbones.rigging.bind import bind_pose, resting_in, start_pose
 from oldbones.scene import Material, Mesh, Node, Scene, Texture
 from oldbones.scene.appearance import to_linear
 from oldbones.scene.arrays import Extras
+from oldbones.scene.opening import opening_clip
 from oldbones.scene.posing import local_pose
 from oldbones.scene.tree import depth_first
 
@@ -120,9 +121,7 @@ def _vertices_by_joint(meshes: list[Mesh]) -> Counter[int]:
 
 
 def _rest_in_first_frame(scene: Scene) -> None:
-    """Rest in the idle clip if there is one: it is the likeliest to be a plain, upright pose."""
-    idles = sorted((clip for clip in scene.clips if "idle" in clip.name.casefold()), key=lambda clip: len(clip.name))
-    translations, rotations, _ = local_pose(scene, (idles or scene.clips)[0])
+    translations, rotations, _ = local_pose(scene, opening_clip(scene))
     for node, translation, rotation in zip(scene.nodes, translations.tolist(), rotations.tolist(), strict=True):
         node.translation, node.rotation = tuple(translation), tuple(rotation)
 
