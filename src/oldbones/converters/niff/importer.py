@@ -4,7 +4,7 @@ import numpy as np
 
 from oldbones.converters.niff.import_codes import MOTION_BAKED
 from oldbones.converters.niff.importing import extras, reach, staging
-from oldbones.converters.niff.importing.baking import Levers, Take
+from oldbones.converters.niff.importing.baking import EXACT, Levers, Take
 from oldbones.converters.niff.importing.graph import Graph
 from oldbones.converters.niff.importing.layout import Layout
 from oldbones.converters.niff.importing.library import Library
@@ -21,7 +21,6 @@ from oldbones.scene.algebra import compose
 from oldbones.scene.arrays import Floats
 from oldbones.scene.posing import accumulate, diagonal
 
-_EXACT = 1e-5  # of the diagonal
 _FLAT = 1e-6
 
 
@@ -82,7 +81,7 @@ def _nodes(
 def _clip(take: Take, rest: Take, levers: Levers, options: Options, report: Report) -> Clip:
     (translations, rotations, scales), error = take.baked(rest.start, levers, options.max_error)
     report.figures["bake_error"] = max(error, report.figures.get("bake_error", 0))
-    if error > _EXACT:
+    if error > EXACT:
         message = f"between baked keys, vertices stray by up to about {error:.1e} of the model's diagonal"
         report.add(MOTION_BAKED(f"{message}; a lower --max-error adds keys", file=take.file))
     return Clip("", 0.0, translations, rotations, scales)
@@ -92,5 +91,5 @@ def _complete(clips: list[Clip], names: list[str], morphs: Morphs) -> None:
     """Give each clip its name, its morph weights and its length."""
     for clip, name, weights in zip(clips, unique_names(names, same=str), morphs.curves, strict=True):
         clip.name, clip.morph_weights = name, Curves.pack(weights)
-        curves = clip.translations, clip.rotations, clip.scales, clip.morph_weights, *clip.materials
-        clip.duration = max(float(curve.seconds.max(initial=0)) for curve in curves)
+        seconds = [curves.seconds for curves in (clip.translations, clip.rotations, clip.scales, clip.morph_weights)]
+        clip.duration = float(np.concatenate([*seconds, *(curve.seconds for curve in clip.materials)]).max(initial=0))

@@ -13,13 +13,18 @@ from oldbones.converters.niff.importing.motion import Motion
 from oldbones.converters.niff.importing.rig import Rig
 from oldbones.converters.niff.importing.thinning import rounding, stray, thinned
 from oldbones.converters.niff.importing.tracks import to_seconds
+from oldbones.converters.niff.importing.world import Local
 from oldbones.diagnostics import limits
 from oldbones.scene import Curves
 from oldbones.scene.algebra import dot, length
 from oldbones.scene.arrays import Flags, Floats, Integers
 
+EXACT = 1e-5
+"""The share of the diagonal below which an error is rounding."""
+
 _INSTANT = 2.0**-21  # of a moment: four steps of a float32, so that the two times stay apart in glTF
-_MOST_HALVINGS = 4
+_MOST_HALVINGS = 14
+_MOST_KEYS_A_FRAME = 64  # on average
 _ROTATIONS = 1
 """The place of rotations among translations, rotations and scales."""
 
@@ -62,7 +67,7 @@ class Take:
         order = np.argsort(self.seconds, kind="stable")
         return Baked([self._curves(kind, order, rest[kind]) for kind in range(3)], error)
 
-    def _stacked(self, poses: list[tuple[Floats, Floats, Floats]], count: int) -> list[Floats]:
+    def _stacked(self, poses: list[Local], count: int) -> list[Floats]:
         result = [
             np.empty((len(nodes), count, start.shape[1])) for nodes, start in zip(self.nodes, self.start, strict=True)
         ]
@@ -72,14 +77,17 @@ class Take:
         return result
 
     def _refine(self, levers: Levers, max_error: float) -> float:
-        """Add a key in the middle of each span that strays too far, and return the error that is left."""
-        worst, rows = 0.0, max(map(len, self.nodes))
-        for halvings in range(_MOST_HALVINGS + 1):
-            errors = self._errors(levers)
-            affordable = rows * (len(self.seconds) + 2 * len(errors)) <= limits.BAKED_KEYS.most
-            split = (errors > max_error / 2) & (
-                halvings < _MOST_HALVINGS and affordable
-            )  # several nodes' errors add up
+        """Add a key in the middle of each span that strays too far, and return the error that is left.
+
+        A knee that snaps straight moves as a square root, and takes a dozen halvings. Half of `max_error` is allowed
+        to each curve, since the errors of several add up.
+        """
+        most_keys = min(_MOST_KEYS_A_FRAME * len(self.seconds), limits.BAKED_KEYS.most // max(1, *map(len, self.nodes)))
+        worst = 0.0
+        for halvings_left in reversed(range(_MOST_HALVINGS + 1)):
+            errors, (start, end) = self._errors(levers), self.seconds[self.spans].T
+            split = (errors > max(max_error, EXACT) / 2) & (end - start > 8 * _INSTANT * end)
+            split &= halvings_left > 0 and len(self.seconds) + split.sum() <= most_keys
             worst = max(worst, float(errors[~split].max(initial=0)))
             if not split.any():
                 break

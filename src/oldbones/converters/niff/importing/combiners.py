@@ -15,7 +15,8 @@ _NO_OPERATION = 0xFFFFFFFF
 _VTX, _TRI, _PRIM, _TEX0, _TEX1 = 1, 2, 4, 8, 16
 _ALPHA = 16  # how far left the same five bits name alphas
 _SHADE_CODE, _ENV_CODE, _SHADE_ALPHA_CODE, _ENV_ALPHA_CODE = 0x04, 0x05, 0x0A, 0x0B
-_WHITE, _BLACK = np.ones(4), np.zeros(4)
+_WHITE: Floats = np.ones(4)
+_BLACK: Floats = np.zeros(4)
 
 
 class Inputs(NamedTuple):

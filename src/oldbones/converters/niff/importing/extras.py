@@ -31,8 +31,7 @@ def attach(scene: Scene, graph: Graph) -> None:
             node.extras = {"niff": fields}
     fields = _of_scene(graph)
     scene.extras = {"niff": fields}
-    holders = [*scene.nodes, *scene.materials]
-    count = 1 + sum(bool(holder.extras) for holder in holders)
+    count = 1 + sum(bool(node.extras) for node in scene.nodes) + sum(bool(mat.extras) for mat in scene.materials)
     count += sum(len(value) for value in fields.values() if isinstance(value, list | dict))
     library.say(KEPT_IN_EXTRAS, f"kept what glTF cannot hold of {count:,} records in extras.niff", model)
     library.report.figures["extras"] = count

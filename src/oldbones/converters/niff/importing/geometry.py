@@ -50,7 +50,7 @@ class Sets(NamedTuple):
     def narrowed(self, used: Integers) -> "Sets":
         """Drop the columns that none of the `used` sets fills."""
         width = self.sizes.take(used).max() if self.drivers.shape[1] > 1 else 1
-        return Sets(*(table[:, :width] for table in self))
+        return Sets._make(table[:, :width] for table in self)
 
 
 class Indices(NamedTuple):
@@ -157,7 +157,7 @@ class Patch:
         return weights / np.maximum(weights.sum(1, keepdims=True), 1e-300)
 
     def _plane_normals(self, triangles: Integers) -> Floats:
-        self.normals_guessed += 1 + np.count_nonzero(np.diff(triangles))
+        self.normals_guessed += 1 + int(np.count_nonzero(np.diff(triangles)))
         corners = self.influences((3 * triangles[:, None] + np.arange(3)).ravel(), np.empty(0))
         normals = unit(face_normals(skin(corners, self.to_world).reshape(-1, 3, 3)))
         normals[dot(normals, normals) < 0.5] = 0, 1, 0  # a triangle without area

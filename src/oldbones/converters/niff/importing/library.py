@@ -75,12 +75,13 @@ class Library:
         """Report on a sound file. Finding a byte offset would mean reading it again, so there is none."""
         self.report.add(code(message, file=file.source.name, path=path, count=count))
 
+    def _file_at(self, path: Path) -> NiffFile:
+        return self._by_path.get(path.resolve()) or self.open(open_source(path, self.report))
+
     def _file_called(self, name: str, origin: NiffFile) -> NiffFile | None:
         if (origin, name) not in self._by_name:
             folders = [origin.source.path.parent] if origin.source.path else []
             candidates = (find(folder, name) for folder in (*folders, *map(Path, self.options.search)))
             path = next((path for path in candidates if path and path.is_file()), None)
-            self._by_name[origin, name] = path and (
-                self._by_path.get(path.resolve()) or self.open(open_source(path, self.report))
-            )
+            self._by_name[origin, name] = self._file_at(path) if path else None
         return self._by_name[origin, name]

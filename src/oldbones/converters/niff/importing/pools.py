@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from oldbones.scene.arrays import Floats, Integers
 
@@ -19,16 +18,16 @@ class Pool:
         self._sizes = np.array([*map(len, rows), 0], np.intp)  # the last stands for a group that is NONE
         self._starts = np.cumsum(self._sizes) - self._sizes
 
-    def rows(self, groups: ArrayLike, sets: Integers, indices: Integers) -> Integers:
+    def rows(self, groups: Integers, sets: Integers, indices: Integers) -> Integers:
         """Return (n, K) rows for n indices, each within the K groups that (sets, K) `groups` gives its set."""
         starts, sizes = (table.take(groups, mode="clip").take(sets, 0) for table in (self._starts, self._sizes))
         return np.where(indices[:, None] < sizes, starts + indices[:, None], MISSING)
 
-    def take(self, groups: ArrayLike, sets: Integers, indices: Integers) -> Floats:
+    def take(self, groups: Integers, sets: Integers, indices: Integers) -> Floats:
         """Return the (n, K, width) values of those rows."""
         return self.values.take(self.rows(groups, sets, indices), 0)
 
-    def take_first(self, groups: ArrayLike, sets: Integers, indices: Integers) -> Floats:
+    def take_first(self, groups: Integers, sets: Integers, indices: Integers) -> Floats:
         """Return (n, width) values, each from the first of its K groups that has the entry."""
         rows = self.rows(groups, sets, indices)
         return self.values.take(rows[np.arange(len(rows)), (rows != MISSING).argmax(1)], 0)

@@ -14,7 +14,8 @@ _SAMPLE = 4096  # vertices of a mesh that stand for all, since these are estimat
 
 def outline(meshes: list[Mesh], to_world: Floats) -> tuple[Integers, Floats]:
     """Return (n,) joints and the (n, 3) world positions of vertices that they move."""
-    joints, points = [np.empty(0, np.intp)], [np.empty((0, 3))]
+    joints: list[Integers] = [np.empty(0, np.intp)]
+    points: list[Floats] = [np.empty((0, 3))]
     for mesh in meshes:
         part = mesh.influences[:: 1 + len(mesh.influences) // _SAMPLE]
         joints.append(part.joints[part.weights > 0])

@@ -81,6 +81,8 @@ def _geometry(graph: Graph, node: int, found: Found) -> Geometry:
     record, tris = found.record, found.record.tris
     corners, face_weights = tris["corners"], tris["tri_nv_index"]  # a stand-in, which only weighted sets would read
     corner_weights = corners["vtx_index"]
+    face_sets: Integers
+    corner_sets: Integers
     if found.ref.kind == "tri_groups":
         first = [getattr(record, name).group_indices[:1] or [NONE] for name in (*_GROUPS, "st_group")]
         sets = [_Set([None], first[:-1], first[-1][0])]
@@ -177,10 +179,7 @@ def _tables(sets: list[_Set], graph: Graph, node: int) -> Sets:
 
     drivers = [list(map(resolved, part.drivers)) or [node] for part in sets]
     groups = np.array([[padded(links) for links in (*part.groups, part.weights or [])] for part in sets], np.int64)
-    return Sets(
-        np.array([own + own[:1] * (width - len(own)) for own in drivers], np.int32),
-        *groups.swapaxes(0, 1),
-        st=np.array([[owner.file.link(part.st)] for part in sets], np.int64),
-        weighted=np.array([[part.weights is not None] for part in sets]),
-        sizes=np.array([[len(own)] for own in drivers]),
-    )
+    nodes = np.array([own + own[:1] * (width - len(own)) for own in drivers], np.int32)
+    st = np.array([[owner.file.link(part.st)] for part in sets], np.int64)
+    weighted, sizes = np.array([[part.weights is not None] for part in sets]), np.array([[len(own)] for own in drivers])
+    return Sets._make([nodes, *groups.swapaxes(0, 1), st, weighted, sizes])

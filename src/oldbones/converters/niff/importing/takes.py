@@ -90,7 +90,9 @@ class _Reader:
             self._place_in_chain |= {member: place for place, member in enumerate(nodes)}
             first, second, effector = (file[member] for member in members)
             lengths, down = (first.length, second.length), bool(first.type & _DOWN)
-            self.chains.append(Chain(index, *nodes, lengths, first.plane_axis, down, effector.type == 0))
+            self.chains.append(
+                Chain(index, nodes[0], nodes[1], nodes[2], lengths, first.plane_axis, down, effector.type == 0)
+            )
         group = group_of(file, ref)
         self.motions.append(self._motion(group, node, self._place_in_chain.get(index)) if group else Motion())
 

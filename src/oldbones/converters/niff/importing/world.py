@@ -43,7 +43,7 @@ class World:
             Local(motion.translation.sample(seconds), motion.rotation.sample(seconds), motion.scale.sample(seconds))
             for motion in rig.motions
         ]
-        self.unique_scales = {-1: np.ones((1, 3))}
+        self.unique_scales: dict[int, Floats] = {-1: np.ones((1, 3))}
         self.states = {-1: _SCENE}
         for node in rig.order:
             self.unique_scales[node] = self._unique_scale(node)
