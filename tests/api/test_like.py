@@ -224,3 +224,16 @@ def test_retargeting_writes_a_new_map_and_reads_one_that_exists(tmp_path):
 def test_a_model_without_triangles_is_refused(original):
     with pytest.raises(oldbones.Error, match="NOTHING_TO_CONVERT"):
         put_back(replace(exported(original), meshes=[]), original)
+
+
+def test_clips_beside_the_result_are_stale_unless_they_are_the_originals(original):
+    model, folder = exported(original), original.parent.parent / "mod"
+    oldbones.save(limb(clips=1), folder / "hero.cir")
+    (folder / "hero_wave1.ani").write_bytes(original.with_name("hero_wave1.ani").read_bytes())
+    assert str(put_back(model, original)[1]).endswith("may not fit: hero_wave0.ani")
+
+
+def test_an_export_made_without_clips_is_recognised(tmp_path):
+    scene = limb(influences=1)
+    oldbones.save(scene, original := tmp_path / "game" / "hero.cir")
+    assert gaps(scene, put_back(exported(original, anim=[]), original)[0]).max() < 1e-5

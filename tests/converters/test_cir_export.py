@@ -256,3 +256,26 @@ def test_a_niff_goes_to_cir_with_the_loss_that_is_reported(through_cir, path):
         error = KDTree(new).query(old[scene.triangles.ravel()])[0].max() / np.linalg.norm(np.ptp(scene.pose(0), axis=0))
         assert error < 1.5 * back.report.figures["max_error"] + 1e-4
     assert len(back.triangles) == len(scene.triangles)
+
+
+def test_a_part_that_most_clips_hide_keeps_its_shape(through_cir):
+    hidden = [Clip(name, 1.0, scales=curves(n0={0: (0, 0, 0)})) for name in "ab"]
+    back = through_cir(plates([Node("sword")], [0], *hidden, Clip("drawn", 1.0)))
+    np.testing.assert_allclose(back.pose(2), CORNERS, atol=1e-6)
+    assert "no animated scale: 1 dropped" in str(back.report)
+
+
+def test_the_clips_of_a_model_with_a_longer_name_are_not_stale(through_cir, tmp_path):
+    oldbones.save(limb(), tmp_path / "hero_coat.cir")
+    assert "STALE_CLIPS" not in codes(through_cir(limb()).report)
+
+
+def test_tables_that_only_like_keeps_are_a_reported_loss(through_cir):
+    scene = replace(limb(influences=2), extras={"tlj": {"table_1": [[0, 0, 0, 0]]}})
+    assert "--like keeps them" in str(through_cir(scene).report)
+
+
+def test_joints_that_flatten_each_other_do_no_harm(through_cir):
+    scene = limb(influences=2)
+    scene.nodes = [replace(node, scale=(0, 1, 0)) for node in scene.nodes]
+    assert np.isfinite(through_cir(scene).pose(0, 0.5)).all()

@@ -20,6 +20,7 @@ _STEP_SECONDS = 0.06
 _JUMP_SECONDS = 0.002  # a format that counts milliseconds may take a jump this much early
 _FEWEST_MOMENTS = 8
 _MOMENTS_FOR_TYPICAL = 256
+_HIDDEN = 0.02  # of a node's largest scale
 _LEAST_SCALE = 1e-7
 _MADE_UP_BEND = 0.35  # the largest of a quaternion's x, y and z, against a w of 1: about 20 degrees on each axis
 
@@ -56,8 +57,10 @@ def typical_pose(scene: Scene) -> LocalPose:
     """Return the (nodes, 3 or 4) pose in the middle of all the clips. For a node that they hold still, it is exact."""
     (translations, rotations, scales), _ = sampled_poses(scene, _MOMENTS_FOR_TYPICAL)
     aligned = rotations * np.copysign(1, dot(rotations, rotations[0]))[..., None]
-    middle = len(scales) // 2
-    return np.sort(translations, 0)[middle], unit(aligned.sum(0)), np.sort(scales, 0)[middle]
+    # A part that clips hide by scaling it to nothing has the size at which they show it.
+    shown = np.abs(scales) > _HIDDEN * np.abs(scales).max(0)
+    sizes = np.take_along_axis(np.sort(np.where(shown, scales, np.inf), 0), shown.sum(0, keepdims=True) // 2, 0)[0]
+    return np.sort(translations, 0)[len(scales) // 2], unit(aligned.sum(0)), np.where(shown.any(0), sizes, 0)
 
 
 def made_up_poses(scene: Scene, most: int) -> Floats:

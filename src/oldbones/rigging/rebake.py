@@ -69,7 +69,7 @@ def _local_pose(scene: Scene, clip: Clip, seconds: Floats, followers: Followers)
     to_world = to_world[:, followers.sources] @ followers.joint_to_source
     to_world = np.concatenate([to_world, np.broadcast_to(np.eye(4), (len(seconds), 1, 4, 4))], 1)  # the roots' parent
     if followers.pivots is None:
-        return decompose(np.linalg.inv(to_world)[:, followers.parents] @ to_world[:, :-1])
+        return decompose(np.linalg.pinv(to_world)[:, followers.parents] @ to_world[:, :-1])
     rotations = _rotations(to_world[..., :3, :3])
     origins = to_world[..., :3, 3] + apply(
         to_world[..., :3, :3] - rotations, np.pad(followers.pivots, ((0, 1), (0, 0)))

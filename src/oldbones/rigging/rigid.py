@@ -9,7 +9,7 @@ rotation, and moves so that the centre of its vertices is where it belongs.
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.diagnostics import Report
+from oldbones.diagnostics import Report, limits
 from oldbones.rigging.budget import cheapest_to_lose
 from oldbones.rigging.fold import folded, hosts_of, moving_nodes, under_new_root
 from oldbones.rigging.moments import typical_pose, unflattened
@@ -34,6 +34,7 @@ def on_rigid_skeleton(scene: Scene, most_joints: int, report: Report) -> Scene:
     parents, typical = scene.parents, typical_pose(scene)
     local = unflattened(typical)
     to_world = accumulate(local, parents)
+    limits.COORDINATE.check(np.abs(to_world).max(), file=report.file)
     keep = _joints_to_keep(scene, most_joints, to_world, report)
     scene = folded(scene, keep, local)
 
@@ -48,7 +49,7 @@ def on_rigid_skeleton(scene: Scene, most_joints: int, report: Report) -> Scene:
     numbers[sources] = np.arange(len(sources))
     new_parents = np.append(numbers, -1)[above[sources]]
     centres = apply(node_to_joint[:, :3, :3], vertex_centres(scene))
-    followers = Followers(sources, new_parents, np.linalg.inv(node_to_joint[sources]), centres[sources])
+    followers = Followers(sources, new_parents, np.linalg.pinv(node_to_joint[sources]), centres[sources])
     return replace(
         scene,
         nodes=rest_nodes(scene, followers),

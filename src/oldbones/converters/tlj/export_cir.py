@@ -21,7 +21,7 @@ from oldbones.formats.tlj.ani import Ani
 from oldbones.formats.tlj.biff import write_biff
 from oldbones.formats.tlj.words import ENCODING
 from oldbones.rigging.measure import deviation, report_deviation
-from oldbones.rigging.moments import REST
+from oldbones.rigging.moments import REST, sampled_poses
 from oldbones.rigging.rebake import Followers, rebaked
 from oldbones.rigging.refit import limit_influences
 from oldbones.rigging.reframe import vertex_centres
@@ -34,6 +34,8 @@ from oldbones.scene.validate import validate
 
 MOST_JOINTS = 70
 """The length of the joint arrays in the engine's shaders."""
+
+_POSES_FOR_SCALE = 256
 
 
 class Character(Struct, eq=False):
@@ -68,11 +70,14 @@ def build_character(scene: Scene, export: Export) -> Character:
 
     encoding = options.encoding or ENCODING
     painted = paint(result, encoding, report)
-    model = cir.Cir(materials=painted.materials, groups=[cir.Group(faces=list(map(face, painted.meshes)))])
+    group = cir.Group(faces=list(map(face, painted.meshes)))
+    model = cir.Cir(unknown_a=Ani().unknown_a, materials=painted.materials, groups=[group])
     if like:
         model = like_original(model, cir.read_cir(like.source), like.scene, report)
     else:
         model.joints = _joints(result, encoding, report)
+        if "tlj" in scene.extras:
+            report.add(FEATURE_DROPPED("the source CIR's tables 1 to 3 were dropped; --like keeps them"))
     clips = result.clips if not like or options.write_clips else []
     report.figures |= {
         "vertices": sum(len(mesh.influences) for mesh in painted.meshes),
@@ -99,7 +104,9 @@ def _fitted(scene: Scene, original: Scene | None, own_clips: bool, report: Repor
 
 def _report_dropped(scene: Scene, report: Report) -> None:
     materials = [scene.materials[index] for index in {mesh.material for mesh in scene.meshes}]
+    (_, _, scales), _ = sampled_poses(scene, _POSES_FOR_SCALE)
     counts = {
+        "animated scale": int((np.ptp(scales, axis=0) > 1e-3 * np.abs(scales).max(0)).any(1).sum()),
         "morph targets": len({morph.channel for mesh in scene.meshes for morph in mesh.morphs}),
         "material animations": sum(len(clip.materials) for clip in scene.clips),
         "cameras": sum(node.camera is not None for node in scene.nodes),

@@ -12,7 +12,7 @@ from msgspec import Struct
 from oldbones.rigging.bind import recover_bind, start_pose
 from oldbones.rigging.moments import unflattened
 from oldbones.rigging.reframe import vertex_moments, weighted_nodes
-from oldbones.scene import Clip, Scene
+from oldbones.scene import Scene
 from oldbones.scene.algebra import affine, length, nearest_rotation, transform
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.posing import accumulate, diagonal, joint_to_world, local_pose
@@ -38,7 +38,7 @@ class Placing(Struct, eq=False):
 
     def node_to_joint(self, nodes: Integers, joints: Integers) -> Floats:
         """Return (n, 4, 4) matrices from the spaces of the model's nodes into those of the original's joints."""
-        return np.linalg.inv(self.original_pose[joints]) @ self.model_to_original @ self.model_pose[nodes]
+        return np.linalg.pinv(self.original_pose[joints]) @ self.model_to_original @ self.model_pose[nodes]
 
 
 def best_placing(scene: Scene, original: Scene, sources: Integers) -> Placing:
@@ -83,9 +83,11 @@ class _Shapes:
 def _pose_pairs(scene: Scene, original: Scene) -> Iterator[tuple[Floats, Floats]]:
     """Yield poses of the model and of the original that may be the same, the likeliest first."""
     bound = _model_bind_pose(scene)
-    yield bound, _original_bind_pose(original, None)
+    yield bound, _recovered_pose(original, start_pose(original))
     yield _following(scene), _following(original)
-    yield from ((bound, _original_bind_pose(original, clip)) for clip in original.clips)
+    yield from ((bound, _recovered_pose(original, start_pose(original, clip))) for clip in original.clips)
+    if original.loose_rest:  # exported without its clips
+        yield bound, _recovered_pose(original, np.tile(np.eye(4), (len(original.nodes), 1, 1)))
 
 
 def _following(scene: Scene, placed: Flags | None = None, to_world: Floats | None = None) -> Floats:
@@ -99,7 +101,7 @@ def _following(scene: Scene, placed: Flags | None = None, to_world: Floats | Non
 def _model_bind_pose(scene: Scene) -> Floats:
     bindings = dict.fromkeys(mesh.binding for mesh in scene.meshes if mesh.skinned)
     if None in bindings:
-        return _original_bind_pose(scene, None)
+        return _recovered_pose(scene, start_pose(scene))
     placed, to_world = np.zeros(len(scene.nodes), bool), np.empty((len(scene.nodes), 4, 4))
     for binding in filter(None, reversed(bindings)):
         invertible = np.abs(np.linalg.det(binding.mesh_to_joint)) > 1e-30
@@ -108,14 +110,14 @@ def _model_bind_pose(scene: Scene) -> Floats:
     return _following(scene, placed, to_world)
 
 
-def _original_bind_pose(original: Scene, clip: Clip | None) -> Floats:
-    """Return the pose that an export has, in which helper joints carry any stretch."""
-    if not any(mesh.skinned for mesh in original.meshes):
-        return _following(original)
-    pose = recover_bind(original, start_pose(original, clip), affine=not original.loose_rest)
-    joints = weighted_nodes(original, skinned_only=True) | [node.is_joint for node in original.nodes]
+def _recovered_pose(scene: Scene, start: Floats) -> Floats:
+    """Return the bind pose that an export has, in which helper joints carry any stretch."""
+    if not any(mesh.skinned for mesh in scene.meshes):
+        return _following(scene)
+    pose = recover_bind(scene, start, affine=not scene.loose_rest)
+    joints = weighted_nodes(scene, skinned_only=True) | [node.is_joint for node in scene.nodes]
     rigid = affine(nearest_rotation(pose[:, :3, :3]), pose[:, :3, 3])
-    return _following(original, with_ancestors(original.parents, joints), rigid)
+    return _following(scene, with_ancestors(scene.parents, joints), rigid)
 
 
 def _placed(
@@ -139,7 +141,7 @@ def _without_armature(scene: Scene, model_pose: Floats, sources: Integers) -> Fl
     """Return the (3, 3) matrix that undoes whatever stands above the model's highest matched joint."""
     matched = set(sources.tolist()) - {-1}
     top = next(node for node in depth_first(scene.parents) if node in matched)
-    return (unflattened(local_pose(scene))[top] @ np.linalg.inv(model_pose[top]))[:3, :3]
+    return (unflattened(local_pose(scene))[top] @ np.linalg.pinv(model_pose[top]))[:3, :3]
 
 
 def _similarity(points: Floats, wanted: Floats, shares: Floats, guess: Floats, size: float) -> Floats:

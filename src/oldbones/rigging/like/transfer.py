@@ -114,7 +114,7 @@ def _report_undone(placing: Placing, node_to_joint: Floats, report: Report) -> N
 def _own_clips(scene: Scene, original: Scene, sources: Integers, placing: Placing) -> list[Clip]:
     """A joint that the model lacks follows the nearest matched one above it."""
     followed = np.append(sources, len(scene.nodes) - 1)[hosts_of(original.parents, sources >= 0)]
-    joint_to_source = np.linalg.inv(placing.node_to_joint(followed, np.arange(len(sources))))
+    joint_to_source = np.linalg.pinv(placing.node_to_joint(followed, np.arange(len(sources))))
     translation, rotation, scale = (tuple(values.tolist()) for values in decompose(placing.model_to_original))
     placed = replace(scene, nodes=[*scene.nodes[:-1], Node("", -1, translation, rotation, scale)])
     followers = Followers(followed, original.parents, joint_to_source)
