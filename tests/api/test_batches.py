@@ -267,3 +267,22 @@ def test_one_file_loads_no_batch_machinery(source):
     assert not {"multiprocessing", "rich", "oldbones.api.batch", "oldbones.converters.tlj.game"} & set(
         done.stdout.split()
     )
+
+
+def test_another_model_of_the_same_name_does_not_replace_an_output(source, out, tmp_path):
+    oldbones.convert_all(source, out)
+    before = visible(out)
+    assert oldbones.convert_all(put(tmp_path / "other", character("a", size=2)), out).failed == 1
+    assert visible(out) == before
+
+
+def test_the_output_may_lie_in_the_install(tmp_path):
+    game = make.write_hero_game(tmp_path / "game")
+    for scale in (1, 2):
+        assert str(oldbones.convert_all(game, game / "out", scale=scale)) == "6 converted, 0 warned, 0 failed"
+
+
+def test_a_mesh_that_is_named_but_missing_fails_a_strict_batch(tmp_path, out):
+    game = make.write_hero_game(tmp_path / "game")
+    make.write_archive(game, "4b", [make.extra(0, "Ghost")])
+    assert [oldbones.convert_all(game, out, strict=strict).failed for strict in (False, True)] == [0, 1]

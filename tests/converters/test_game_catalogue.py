@@ -126,7 +126,12 @@ def test_each_mesh_gets_the_clips_of_its_own_skeleton(folder):
 
 def test_meshes_that_no_tree_names_come_out_as_guesses(folder):
     files = {"stray.cir": make.body(), "stray.tm": make.skins({"skin.bmp": (7, 7, 7)}), "junk.tm": b"BIFF"}
-    files |= {"wave.ani": make.motion(), "other.ani": make.motion(4), "box.biff": make.prop()}
+    files |= {
+        "wave.ani": make.motion(),
+        "other.ani": make.motion(4),
+        "box.biff": make.prop(),
+        "box_lid.ani": make.motion(),
+    }
     make.write_archive(folder, "4a", [make.extra(0, "Guard")], make.extra_files() | files)
     game = oldbones.open_game(folder)
     assert [figure.name for figure in game.unnamed] == ["stray", "box"]
@@ -206,3 +211,9 @@ def test_the_reference_game_gives_its_five_meshes_and_its_prop(corpus, tmp_path)
         truth = corpus / "tlj" / "game-expected" / f"{expected}.expected.npz"
         assert compare_poses(tmp_path / "characters" / f"{name}.glb", truth)["ok"]
     assert not validator_findings(tmp_path / "props" / "Crate.glb", *(tmp_path / "characters").iterdir())
+
+
+def test_a_template_may_refer_to_an_item_of_another_kind(folder):
+    hero = make.level_template(0, "Hero", make.mesh("Hero", "a.cir"), of=[*GLOBAL, (ITEM, 1)])
+    make.write_archive(folder, "global", [hero, make.node(ITEM, 5, 1, "Lamp")], {"a.cir": make.body()})
+    assert [figure.variants[0].name for figure in oldbones.open_game(folder).characters] == ["Hero"]

@@ -96,8 +96,8 @@ class _Batch:
         self.plan, self.options, self.progress = plan, options, progress
         self.destination = Destination(plan, force=options.force)
         self.unused = {path.absolute() for path in plan.skipped}
-        unreadable = len(plan.report.errors)
-        self.summary = Summary(total=len(plan.jobs) + unreadable, failed=unreadable)
+        missed = len(plan.report.errors) + options.strict * len(plan.report.warnings)  # as a mesh that is not there
+        self.summary = Summary(total=len(plan.jobs) + missed, failed=missed)
 
     def run(self, workers: Workers, processes: int | None) -> None:
         self._add(Report(diagnostics=self.plan.report.diagnostics))

@@ -63,8 +63,7 @@ class Destination:
             return report, self._write(job, result)
         except Error as error:
             report.add(error.diagnostic)
-        ledger = self._ledgers[job.folder]
-        if stale := [path for path in ledger.outputs_of(job.name) if ledger.owns(path)]:
+        if stale := self._ledgers[job.folder].untouched_outputs(job.name, job.origin):
             report.add(OUTPUT_STALE("this is from an earlier run, and was not brought up to date", file=str(stale[0])))
         return report, False
 
@@ -73,18 +72,17 @@ class Destination:
         self.protect(report.inputs)
         paths = self._places(job, result)
         drafts = dict(zip(paths, result.drafts.values(), strict=True))
-        digests = {path: draft.digest for path, draft in drafts.items()}
-        files = {path: draft.path for path, draft in drafts.items() if self._needs_writing(job, path, draft.digest)}
+        ours = set(ledger.untouched_outputs(job.name, job.origin))
+        files = {path: draft.path for path, draft in drafts.items() if self._needs_writing(path, draft.digest, ours)}
         write_files(files, Report(), force=True)
-        for draft in drafts.values():
-            draft.path.unlink(missing_ok=True)
         self._claim(job, paths)
-        for path in ledger.outputs_of(job.name):
-            if path not in digests and self._is_leftover(job, path):
-                with suppress(OSError):
-                    path.unlink()
+        leftovers = [path for path in ours - drafts.keys() if self._is_unclaimed(job, path)]  # such as a clip now gone
+        for path in (*leftovers, *(draft.path for draft in drafts.values())):
+            with suppress(OSError):
+                path.unlink()
         is_complete = all(d.code != TEXTURE_MISSING.name for d in report.diagnostics)  # it may turn up anywhere
-        ledger.record(job.name, self._recipes[job.folder, job.name] if is_complete else "", report.inputs, digests)
+        recipe = self._recipes[job.folder, job.name] if is_complete else ""
+        ledger.record(job.name, job.origin, recipe, report.inputs, {path: d.digest for path, d in drafts.items()})
         report.outputs = paths
         return bool(files)
 
@@ -98,7 +96,7 @@ class Destination:
             result.report.add(RENAMED(f"its files are in {folder}, apart from others of the same names"))
         return [folder / name for name in result.drafts]
 
-    def _needs_writing(self, job: Job, path: Path, digest: str) -> bool:
+    def _needs_writing(self, path: Path, digest: str, ours: set[Path]) -> bool:
         """Raise `OutputError` if the file that is there must stay."""
         old = find(path.parent, path.name)
         if old is None:
@@ -109,15 +107,13 @@ class Destination:
             return True
         if file_digest(old) == digest:
             return False
-        if self._ledgers[job.folder].owns(old):
+        if old in ours:
             return True
-        message = "it exists already, and is not an untouched output of an earlier run; use --force to replace it"
+        message = "it exists already, and is not what an earlier run made of this input; use --force to replace it"
         raise OutputError(OUTPUT_EXISTS(message, file=str(old)))
 
-    def _is_leftover(self, job: Job, path: Path) -> bool:
-        """Tell whether a file from an earlier run, such as a clip that has since gone, may be removed."""
-        is_free = self._owners.get(folded(str(path)), job.name) == job.name and _identity(path) not in self._inputs
-        return is_free and self._ledgers[job.folder].owns(path)
+    def _is_unclaimed(self, job: Job, path: Path) -> bool:
+        return self._owners.get(folded(str(path)), job.name) == job.name and _identity(path) not in self._inputs
 
     def _claim(self, job: Job, paths: list[Path]) -> None:
         self._owners |= {folded(str(path)): job.name for path in paths}

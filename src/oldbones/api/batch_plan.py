@@ -30,6 +30,12 @@ class Job(Struct, frozen=True):
     drafts: Path
     """The hidden folder in which its files wait to be put in place."""
 
+    @property
+    def origin(self) -> bytes:
+        """The file that holds the model."""
+        origin = self.model.origin
+        return os.fsencode((origin if isinstance(origin, Path) else origin.archive).resolve())
+
     def likely_seconds(self) -> float:
         """Guess the work roughly. Writing an old format means fitting weights, which costs the most."""
         origin = self.model.origin
@@ -71,14 +77,18 @@ def plan_batch(
     if file is not None and file.suffix[1:].lower() not in TARGETS:
         file = None  # a folder with a dot in its name
     extension = target(file.suffix if file else to or _default_target(paths))
+    if file is None and output is not None and Path(output).is_file():
+        raise UsageError(BAD_USAGE("this is a file, and the output of a batch is a folder", file=str(output)))
     plan = Plan()
     for (folder, has_ledger), group in _destinations(paths, output, extension).items():
         ledger = plan.ledgers.setdefault(folder, Ledger(folder, kept=has_ledger and file is None))
         inside = [] if any(path.resolve() == folder.resolve() for path in group) else [folder]
         earlier = ledger.outputs_ending(f".{extension}")
-        found = find_models(group, encoding=options.encoding, ignore=[*inside, *earlier])
+        found = find_models(
+            group, encoding=options.encoding, pictures=pictures or extension == "png", ignore=[*inside, *earlier]
+        )
         wanted = [(model, extension) for model in found.models if extension != "png"]
-        wanted += [(model, "png") for model in found.pictures if extension == "png" or pictures]
+        wanted += [(model, "png") for model in found.pictures]
         drafts = _drafts_folder(folder)
         plan.jobs += [Job(model, folder, f"{model.name}.{suffix}", options, drafts) for model, suffix in wanted]
         plan.skipped += [path for path in found.skipped if by_suffix(path.name) not in ("ani", "tm")]

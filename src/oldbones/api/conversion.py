@@ -79,7 +79,7 @@ def target(to: str) -> str:
 def output_file(path: StrPath, to: str | None) -> Path | None:
     """Return the output if it names a file, and None if it names a folder."""
     output, extension = Path(path), Path(path).suffix[1:].lower()
-    if output.is_dir() or os.fspath(path).endswith(("/", os.sep)) or not extension.isalpha():
+    if output.is_dir() or os.fspath(path).endswith(("/", os.sep)) or not extension.isalnum() or extension.isdigit():
         return None
     if to is None or target(to) == extension:
         return output

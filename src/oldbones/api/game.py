@@ -35,7 +35,7 @@ class Game(Catalogue):
 
         figure = self.figure(character)
         mesh = figure.variant(variant).mesh.read()
-        clips = fitting_clips(figure, figure.variant(variant), len(read_character(mesh).joints), Report())
+        clips = fitting_clips(figure, figure.variant(variant), read_character(mesh), Report())
         return {"like": mesh, "anim": [clip.source for clip in clips]}
 
     def load(self, character: str | Figure, variant: str | None = None, **options: Any) -> Scene:

@@ -56,6 +56,7 @@ class Model(Struct, frozen=True):
 class Found(Struct):
     models: list[Model] = []
     pictures: list[Model] = []
+    """Every XMG and TM, if they were asked for."""
     skipped: list[Path] = []
     """Files that hold no model: companions, pictures and whatever is unrelated."""
     report: Report = field(default_factory=Report)
@@ -63,17 +64,15 @@ class Found(Struct):
 
 
 def find_models(
-    inputs: Iterable[StrPath], *, encoding: str | None = None, only: Sequence[str] = (), ignore: Iterable[Path] = ()
+    inputs: Iterable[StrPath], *, encoding: str | None = None, pictures: bool = False, ignore: Iterable[Path] = ()
 ) -> Found:
     """List what is under the inputs. Inside folders, hidden entries and those in `ignore` are passed over."""
     paths = sorted({Path(given).resolve(): Path(given) for given in inputs}.items())
-    finder = _Finder(encoding, ignore)
+    finder = _Finder(encoding, pictures, ignore)
     for (_, path), prefix in zip(paths, _prefixes([path for _, path in paths]), strict=True):
         finder.add_input(path, prefix)
-    found = replace(
-        finder.found, models=_named_apart(finder.found.models), pictures=_named_apart(finder.found.pictures)
-    )
-    return replace(found, models=picked(found.models, only)) if only else found
+    found = finder.found
+    return replace(found, models=_named_apart(found.models), pictures=_named_apart(found.pictures))
 
 
 def picked(models: list[Model], patterns: Sequence[str]) -> list[Model]:
@@ -116,8 +115,8 @@ def _named_apart(models: list[Model]) -> list[Model]:
 
 
 class _Finder:
-    def __init__(self, encoding: str | None, ignore: Iterable[Path]) -> None:
-        self.encoding, self.found = encoding, Found()
+    def __init__(self, encoding: str | None, pictures: bool, ignore: Iterable[Path]) -> None:
+        self.encoding, self.wants_pictures, self.found = encoding, pictures, Found()
         self.ignored = {path.resolve() for path in ignore}
         self.seen: set[Path] = set()
 
@@ -154,7 +153,7 @@ class _Finder:
             self.found.models.append(Model(name, label, label, path.stem, "file", path))
         else:
             self.found.skipped.append(path)
-            if format_ in PICTURE_FORMATS:
+            if self.wants_pictures and format_ in PICTURE_FORMATS:
                 self.found.pictures.append(Model(name, label, label, path.stem, "picture", path))
 
     def add_game(self, path: Path, prefix: tuple[str, ...]) -> None:
@@ -164,17 +163,24 @@ class _Finder:
             self.found.report.add(error.diagnostic)
             return
         self.found.report.include(game.report)
-        self.found.report.inputs += game.other_files
-        self.found.skipped += game.other_files
+        self._skip_all(game.other_files, path)
         self.found.models += _variants(game.characters, (*prefix, "characters"))
         self.found.models += _variants(game.props, (*prefix, "props"))
         for figure in game.unnamed:
             mesh = figure.variants[0].mesh
             name, label = _joined(*prefix, "unnamed", *mesh.folders, figure.name), figure.full_name
             self.found.models.append(Model(name, label, label, figure.name, "unnamed", mesh, figure))
-        for member in game.pictures:
+        for member in game.pictures if self.wants_pictures else ():
             name, label = _joined(*prefix, "pictures", *member.folders, member.stem), f"{member.place}/{member.name}"
             self.found.pictures.append(Model(name, label, label, member.stem, "picture", member))
+
+    def _skip_all(self, files: list[Path], game: Path) -> None:
+        """Pass over an install's sounds and videos, among which our own output folder may lie."""
+        real = game.resolve()
+        ours = {game / path.relative_to(real) for path in self.ignored if real in path.parents}
+        others = [file for file in files if not ours or ours.isdisjoint((file, *file.parents))]
+        self.found.report.inputs += others
+        self.found.skipped += others
 
 
 def _variants(figures: list[Figure], prefix: tuple[str, ...]) -> Iterator[Model]:

@@ -24,6 +24,8 @@ FileState = tuple[int, int, int] | None
 
 
 class Entry(Struct):
+    origin: bytes
+    """The file that held the model. An output of the same name from another is not a newer edition of it."""
     recipe: str
     """A digest of the request: version, options, model, and the state of whatever could become a companion."""
     inputs: dict[bytes, FileState]
@@ -40,7 +42,6 @@ class Ledger:
         with suppress(OSError, ValueError, msgspec.DecodeError):
             if kept:
                 self._entries = msgspec.msgpack.decode((folder / LEDGER_NAME).read_bytes(), type=dict[str, Entry])
-        self._digests = {name: digest for entry in self._entries.values() for name, digest in entry.outputs.items()}
         self._changed = False
 
     def outputs_of(self, key: str) -> list[Path]:
@@ -57,22 +58,24 @@ class Ledger:
         entry = self._entries.get(key)
         if entry is None or entry.recipe != recipe:
             return None
-        outputs = self.outputs_of(key)
-        unchanged = all(file_state(path) == state for path, state in entry.inputs.items())
-        if not (unchanged and outputs and all(file_digest(p) == entry.outputs.get(self._name(p)) for p in outputs)):
+        if any(file_state(path) != state for path, state in entry.inputs.items()):
+            return None
+        if len(outputs := self.untouched_outputs(key, entry.origin)) < len(entry.outputs):
             return None
         return Report(inputs=[Path(os.fsdecode(path)) for path in entry.inputs], outputs=outputs)
 
-    def owns(self, path: Path) -> bool:
-        digest = self._digests.get(self._name(path))
-        return digest is not None and digest == file_digest(path)
+    def untouched_outputs(self, key: str, origin: bytes) -> list[Path]:
+        """List the files that were made from this origin and are still as they were written."""
+        entry = self._entries.get(key)
+        if entry is None or entry.origin != origin:
+            return []
+        return [path for path in self.outputs_of(key) if file_digest(path) == entry.outputs.get(self._name(path), "")]
 
-    def record(self, key: str, recipe: str, inputs: Iterable[Path], digests: dict[Path, str]) -> None:
+    def record(self, key: str, origin: bytes, recipe: str, inputs: Iterable[Path], digests: dict[Path, str]) -> None:
         states = {os.fsencode(path.absolute()): file_state(path) for path in inputs}
-        entry = Entry(recipe, states, {self._name(path): digest for path, digest in digests.items()})
+        entry = Entry(origin, recipe, states, {self._name(path): digest for path, digest in digests.items()})
         self._changed |= entry != self._entries.get(key)
         self._entries[key] = entry
-        self._digests |= entry.outputs
 
     def save(self) -> None:
         if self._kept and self._changed:

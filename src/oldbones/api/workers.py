@@ -5,6 +5,7 @@ no threads and no shared state, so stopping it is only a matter of ending its pr
 Windows and macOS, so a script that uses several needs the usual `if __name__ == "__main__":` guard.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -53,7 +54,7 @@ class Workers:
         context = multiprocessing.get_context("spawn")
         while len(self._processes) < count:
             ours, theirs = context.Pipe()
-            process = context.Process(target=_serve, args=(theirs, self._preload), daemon=True)
+            process = context.Process(target=_serve, args=(theirs, self._preload, gc.get_threshold()), daemon=True)
             with _interrupts_ignored(), theirs:
                 process.start()
                 self._processes[ours] = process
@@ -112,7 +113,8 @@ def _interrupts_ignored() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _serve(pipe: Pipe, preload: Sequence[str]) -> None:
+def _serve(pipe: Pipe, preload: Sequence[str], gc_threshold: tuple[int, int, int]) -> None:
+    gc.set_threshold(*gc_threshold)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides when to stop
     for module in preload:
         import_module(module)

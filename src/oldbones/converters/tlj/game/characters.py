@@ -71,7 +71,7 @@ class _Character:
     ) -> None:
         self.last, self.resources, self.scripted, self.report = last, resources, scripted, report
         self.remarks = Report()
-        self.items = sorted(items, key=lambda item: item is not last)
+        self.items = list(dict.fromkeys([last, *items]))
         self.chains = {item: chain(item, "template", resources, self.remarks) for item in self.items}
         self.parts = {item: list(item.below()) for item in self.items}
         hierarchies = self._all(Type.ANIM_HIERARCHY)

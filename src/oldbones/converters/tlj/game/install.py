@@ -97,7 +97,7 @@ class _Reader:
         named |= {clip.file for figure in figures for clip in figure.clips}
         for archive in self.archives:
             meshes = [mesh for mesh in archive.ending(".cir", ".biff") if mesh not in named]
-            catalogue.unnamed += [_unnamed(mesh, archive, named) for mesh in meshes]
+            catalogue.unnamed += _unnamed(meshes, archive, named) if meshes else ()
             catalogue.pictures += archive.ending(".xmg", ".tm")
         return catalogue
 
@@ -133,9 +133,16 @@ def _props(anims: list[Resource], report: Report) -> list[Figure]:
     return props
 
 
-def _unnamed(mesh: Member, archive: Archive, named: set[Member]) -> Figure:
-    """Offer a mesh that no tree names all its archive's textures, and the clips that no tree names either."""
-    textures = sorted(archive.ending(".tm"), key=lambda member: likeness(member.stem, mesh.stem), reverse=True)
-    anims = [anim for anim in archive.ending(".ani") if anim not in named and mesh.name.lower().endswith(".cir")]
-    clips = list(map(GameClip, unique_names(anim.stem for anim in anims), anims))
-    return Figure(mesh.stem, "unnamed", archive.place, [Variant(mesh.stem, mesh, tuple(textures), guessed=True)], clips)
+def _unnamed(meshes: list[Member], archive: Archive, named: set[Member]) -> Iterator[Figure]:
+    """Offer each mesh its archive's textures, and the clips that no tree names, but for those named after another."""
+    stems = sorted((folded(mesh.stem) for mesh in meshes), key=len, reverse=True)
+    anims = [anim for anim in archive.ending(".ani") if anim not in named]
+    owners = [next((stem for stem in stems if folded(anim.stem).startswith(f"{stem}_")), None) for anim in anims]
+    for mesh in meshes:
+        textures = sorted(archive.ending(".tm"), key=lambda member: -likeness(member.stem, mesh.stem))
+        own = [anim for anim, owner in zip(anims, owners, strict=True) if owner in (None, folded(mesh.stem))]
+        clips = list(map(GameClip, unique_names(anim.stem for anim in own), own))
+        variant = Variant(mesh.stem, mesh, tuple(textures), guessed=True)
+        yield Figure(
+            mesh.stem, "unnamed", archive.place, [variant], clips if mesh.name.lower().endswith(".cir") else []
+        )

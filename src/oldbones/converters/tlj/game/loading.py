@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from oldbones.converters.options import Options
+from oldbones.converters.tlj.clip_fit import _LIKE, _mesh_bones, _misfit
 from oldbones.converters.tlj.faults import read_character
 from oldbones.converters.tlj.game.archive import Member
 from oldbones.converters.tlj.game.catalogue import Figure, Variant
@@ -14,7 +15,7 @@ from oldbones.converters.tlj.textures import TextureSets, texture_key
 from oldbones.diagnostics import InputError, Report
 from oldbones.files import Source, open_source
 from oldbones.formats.identify import identify
-from oldbones.formats.tlj.cir import read_cir
+from oldbones.formats.tlj.cir import Cir, read_cir
 from oldbones.scene import Scene
 
 
@@ -30,7 +31,7 @@ def variant_scene(figure: Figure, variant: Variant, source: Source, options: Opt
     cir = read_character(source)
     textures = _textures(variant, [material.texture_name for material in cir.materials], options, report)
     if options.anim is None:
-        clips = fitting_clips(figure, variant, len(cir.joints), report)
+        clips = fitting_clips(figure, variant, cir, report)
     else:
         given = [ClipFile.read(ani.stem, ani) for ani in (open_source(path, report) for path in options.anim)]
         clips = _covering(given, len(cir.joints), report)
@@ -59,9 +60,9 @@ def texture_set_of(variant: Variant, names: Iterable[bytes], report: Report) -> 
     return best
 
 
-def fitting_clips(figure: Figure, variant: Variant, joint_count: int, report: Report) -> list[ClipFile]:
+def fitting_clips(figure: Figure, variant: Variant, cir: Cir, report: Report) -> list[ClipFile]:
     """Return the clips with a track for every joint, but for those that are evidently another mesh's."""
-    files, own = {}, set(variant.own_clips)
+    files, own, joint_count = {}, set(variant.own_clips), len(cir.joints)
     for clip in figure.clips:
         try:
             files[clip.file] = ClipFile.read(clip.name, clip.file.read(report))
@@ -73,11 +74,7 @@ def fitting_clips(figure: Figure, variant: Variant, joint_count: int, report: Re
                 )
             )
     if figure.kind == "unnamed":
-        clips = [file for file in files.values() if len(file.ani.tracks) == joint_count and file.covers(joint_count)]
-        if clips:
-            listed = ", ".join(clip.name for clip in clips)
-            report.add(OUTFIT_GUESSED(f"nothing says which clips it plays; took those with its joint count: {listed}"))
-        return clips
+        return _guessed_clips(cir, files.values(), report)
     doubtful = {member for member, file in files.items() if len(file.ani.tracks) > joint_count and member not in own}
     others = _other_joint_counts(figure, variant) if doubtful else set()
     foreign = {member for member in doubtful if len(files[member].ani.tracks) in others}
@@ -86,6 +83,15 @@ def fitting_clips(figure: Figure, variant: Variant, joint_count: int, report: Re
             CLIPS_OF_OTHER_MESH("a clip fits a mesh with more joints exactly, and was left to it", count=len(foreign))
         )
     return _covering([file for member, file in files.items() if member not in foreign], joint_count, report)
+
+
+def _guessed_clips(cir: Cir, files: Iterable[ClipFile], report: Report) -> list[ClipFile]:
+    bones, count = _mesh_bones(cir), len(cir.joints)
+    clips = [f for f in files if len(f.ani.tracks) == count and f.covers(count) and not _misfit(bones, f) > _LIKE]
+    if clips:
+        listed = ", ".join(clip.name for clip in clips)
+        report.add(OUTFIT_GUESSED(f"nothing says which clips it plays; took those that fit its bones: {listed}"))
+    return clips
 
 
 def _covering(files: list[ClipFile], joint_count: int, report: Report) -> list[ClipFile]:
