@@ -87,6 +87,11 @@ def test_empty_faces_and_models_convert(tmp_path):
     assert validator_findings(tmp_path / "a.glb") == []
 
 
+def test_the_tables_may_be_missing_but_spare_bytes_are_pointed_out():
+    assert said(load(cir([[]], [TRIANGLE])[:-8])) == set()
+    assert said(load(cir([[]], [TRIANGLE])[:-8] + TRIANGLE[::-1])) == {"BYTES_UNREAD"}
+
+
 def test_a_joint_that_does_not_hang_from_joint_0_is_never_posed():
     stray = face([vertex(corner, j1=1) for corner in CORNERS], [(0, 1, 2)])
     scene = load(cir([[], []], [stray]), arm_clip())

@@ -18,7 +18,7 @@ from oldbones.scene.arrays import Floats
 
 # Shares by which bones differ. A clip may move joints a little, and a loose mesh gives lengths only roughly.
 _SAME = 0.02
-_LIKE = 0.15
+LIKE = 0.15
 
 
 def clips_that_fit(
@@ -46,20 +46,20 @@ def clips_that_fit(
             candidates.append((clip, owner))
     if not candidates:
         return []
-    bones = _mesh_bones(cir)
+    bones = mesh_bones(cir)
     bones = np.where(np.isnan(bones), _clip_bones(own[0], count), bones) if own else bones
     others = _rival_bones(rivals, {len(clip.ani.tracks) for clip, owner in candidates if owner is None} | {count})
     any_exact = bool(own) or any(len(clip.ani.tracks) == count for clip, _ in candidates)
 
     chosen, guesses = [], []
     for clip, owner in candidates:
-        misfit, exact = _misfit(bones, clip), len(clip.ani.tracks) == count
+        misfit, exact = bone_misfit(bones, clip), len(clip.ani.tracks) == count
         if owner is not None:
             fits, sure = misfit <= _SAME or (np.isnan(misfit) and exact and owner == relative), owner == relative
         else:
-            theirs = [_misfit(other, clip) for other in others if len(other) == len(clip.ani.tracks)]
+            theirs = [bone_misfit(other, clip) for other in others if len(other) == len(clip.ani.tracks)]
             unopposed = exact or not (theirs or (any_exact and np.isnan(misfit)))
-            fits = unopposed and not misfit > _LIKE and not any(their + _SAME / 4 < misfit for their in theirs)
+            fits = unopposed and not misfit > LIKE and not any(their + _SAME / 4 < misfit for their in theirs)
             fits &= not (np.isnan(misfit) and any(their <= _SAME for their in theirs))
             sure = all(their > misfit + _SAME / 4 for their in theirs)
         chosen += [clip] * bool(fits)
@@ -75,11 +75,11 @@ def _rival_bones(paths: list[Path], joint_counts: set[int]) -> list[Floats]:
     for path in paths:
         with suppress(InputError):  # a damaged model is no rival
             if len((cir := read_character(open_source(path))).joints) in joint_counts:
-                found.append(_mesh_bones(cir))
+                found.append(mesh_bones(cir))
     return found
 
 
-def _mesh_bones(cir: Cir) -> Floats:
+def mesh_bones(cir: Cir) -> Floats:
     """Return each joint's distance from its parent, or NaN where the vertices do not determine it."""
     parents = joint_parents(cir)
     parts = [mesh.influences for mesh in meshes_of(cir, "")]
@@ -97,7 +97,7 @@ def _clip_bones(clip: ClipFile, count: int) -> Floats:
     return bones
 
 
-def _misfit(bones: Floats, clip: ClipFile) -> float:
+def bone_misfit(bones: Floats, clip: ClipFile) -> float:
     """Return the mean share by which the bones differ, or NaN if none is known.
 
     The worst fifth are left out, since a clip may carry a few joints far from their parents.

@@ -19,6 +19,7 @@ JOINT_UNREACHABLE = Code(
 NORMALS_REBUILT = Code(
     "NORMALS_REBUILT", "warning", "Normals that were zero or NaN were worked out from the triangles."
 )
+BYTES_UNREAD = Code("BYTES_UNREAD", "warning", "A CIR goes on after its last field, so a count may be too small.")
 WINDING_REVERSED = Code("WINDING_REVERSED", "warning", "Most triangles faced against their normals, and were turned.")
 PALETTE_TOO_SHORT = Code(
     "PALETTE_TOO_SHORT", "warning", "Some pixels name a colour that the palette lacks. They are black."

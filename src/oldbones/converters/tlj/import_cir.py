@@ -54,6 +54,9 @@ def assembled_scene(
     """Put a checked CIR together with clips that cover its skeleton."""
     encoding, where = options.encoding or ENCODING, Locator(source, Cir)
     scene = Scene(name, loose_rest=True, extras=_tables(cir, encoding, report))
+    if cir.trailing_bytes:
+        message = f"{len(cir.trailing_bytes):,} bytes at the end mean nothing to the engine; is a count too small?"
+        report.add(where.blame(codes.BYTES_UNREAD, message, "/trailing_bytes"))
     scene.meshes = meshes_of(cir, name)
     clamp_weights(cir, scene.meshes, where, report)
     add_materials(scene, cir.materials, textures, encoding, report)

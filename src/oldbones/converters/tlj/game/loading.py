@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from oldbones.converters.options import Options
-from oldbones.converters.tlj.clip_fit import _LIKE, _mesh_bones, _misfit
+from oldbones.converters.tlj.clip_fit import LIKE, bone_misfit, mesh_bones
 from oldbones.converters.tlj.faults import read_character
 from oldbones.converters.tlj.game.archive import Member
 from oldbones.converters.tlj.game.catalogue import Figure, Variant
@@ -86,8 +86,8 @@ def fitting_clips(figure: Figure, variant: Variant, cir: Cir, report: Report) ->
 
 
 def _guessed_clips(cir: Cir, files: Iterable[ClipFile], report: Report) -> list[ClipFile]:
-    bones, count = _mesh_bones(cir), len(cir.joints)
-    clips = [f for f in files if len(f.ani.tracks) == count and f.covers(count) and not _misfit(bones, f) > _LIKE]
+    bones, count = mesh_bones(cir), len(cir.joints)
+    clips = [f for f in files if len(f.ani.tracks) == count and f.covers(count) and not bone_misfit(bones, f) > LIKE]
     if clips:
         listed = ", ".join(clip.name for clip in clips)
         report.add(OUTFIT_GUESSED(f"nothing says which clips it plays; took those that fit its bones: {listed}"))
