@@ -279,3 +279,12 @@ def test_joints_that_flatten_each_other_do_no_harm(through_cir):
     scene = limb(influences=2)
     scene.nodes = [replace(node, scale=(0, 1, 0)) for node in scene.nodes]
     assert np.isfinite(through_cir(scene).pose(0, 0.5)).all()
+
+
+def test_a_smoothly_weighted_figure_is_three_times_closer_than_with_its_heaviest_joints(corpus, through_cir):
+    scene = oldbones.load(corpus / "gltf" / "khronos" / "RiggedFigure.glb")
+    fractions = np.random.default_rng(0).uniform(size=20)
+    assert (
+        3 * gaps(scene, through_cir(scene), fractions).mean()
+        < gaps(scene, keeping_heaviest(scene, 2), fractions).mean()
+    )

@@ -121,3 +121,9 @@ def test_images_hang_from_their_palettes_with_mip_levels(through_cir, tmp_path):
     smallest = palette.payload.colours[list(image.payload.levels[-1])]
     np.testing.assert_allclose(smallest[:, 0], [30, 94, 158, 222], atol=12)
     assert "levels of 255" in said["TM_PALETTE"]
+
+
+def test_a_very_large_picture_is_shrunk(through_cir):
+    back, said = through_cir(scene_of([quad()], Material("", texture=Texture(0)), pixels=picture(4096, 2)))
+    assert back.images[0].pixels.shape == (2, 2048)
+    assert "4096 x 2 to 2048 x 2" in said["TM_SHRUNK"]

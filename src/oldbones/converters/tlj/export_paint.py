@@ -7,9 +7,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from oldbones.converters.tlj.export_codes import TM_REDRAWN, TM_SHRUNK
+from oldbones.converters.tlj.export_codes import TM_REDRAWN
 from oldbones.converters.tlj.export_names import stored_names
-from oldbones.converters.tlj.export_uvs import LONGEST_SIDE, Span, colour_atlas, for_mirrored_repeat
+from oldbones.converters.tlj.export_tm import within_limit
+from oldbones.converters.tlj.export_uvs import Span, colour_atlas, for_mirrored_repeat
 from oldbones.diagnostics import Report
 from oldbones.diagnostics.codes import FEATURE_DROPPED
 from oldbones.files import unique_names
@@ -17,7 +18,6 @@ from oldbones.formats.tlj import cir
 from oldbones.scene import Image, Material, Mesh, Scene, Texture
 from oldbones.scene.appearance import to_linear, to_srgb
 from oldbones.scene.arrays import Bytes, Floats, Vector
-from oldbones.scene.pictures import resampled
 
 _CRISP_SIDE = 256  # the game always filters, so a smaller picture that is meant to look blocky is enlarged
 _ONE_LEVEL = 1 / 255
@@ -115,17 +115,12 @@ class _Painter:
 
     def _spanning(self, image: Image, spans: tuple[Span, Span]) -> Bytes:
         picture, name = np.ascontiguousarray(image.rgba()[..., :3]), image.name[:80]
-        size = (picture.shape[1], picture.shape[0])
-        width, height = (
-            max(min(n, int(LONGEST_SIDE / (s.end - s.start))), 1) for n, s in zip(size, spans, strict=True)
-        )
-        if (width, height) != size:
-            self.report.add(TM_SHRUNK(f"texture {name!r} was shrunk from {size[0]} x {size[1]} to {width} x {height}"))
-            picture = resampled(picture, width, height)
         if spans == (Span(), Span()):
             return picture
         self.report.add(TM_REDRAWN(f"texture {name!r} was extended to cover its UVs, since the game only mirrors"))
-        return picture[spans[1].texels(height)][:, spans[0].texels(width)]
+        s, t = spans
+        picture = within_limit(name, picture, self.report, (s.end - s.start, t.end - t.start))
+        return picture[t.texels(picture.shape[0])][:, s.texels(picture.shape[1])]
 
 
 def _tinted(picture: Bytes, tint: Floats) -> Bytes:

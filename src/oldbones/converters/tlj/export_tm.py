@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from oldbones.converters.tlj.export_codes import TM_PALETTE
+from oldbones.converters.tlj.export_codes import TM_PALETTE, TM_SHRUNK
 from oldbones.diagnostics import Report
 from oldbones.formats.tlj import biff
 from oldbones.scene.arrays import Bytes
 from oldbones.scene.pictures import nearest_indices, palettised, resampled
 
+LONGEST_SIDE = 2048
 _COLOURS = 256
 
 
@@ -19,13 +20,24 @@ def texture_set(pictures: Mapping[bytes, Bytes], encoding: str, report: Report) 
 
 def palette_chunk(name: bytes, picture: Bytes, encoding: str, report: Report) -> biff.Chunk:
     """Return a palette with a (height, width, 3) picture as its child, since the engine skips top-level chunks."""
+    label = name.decode(encoding, "replace")
+    picture = within_limit(label, picture, report)
     indices, palette = palettised(picture, _COLOURS)
-    _report_loss(name.decode(encoding, "replace"), picture, np.take(palette, indices, axis=0), report)
+    _report_loss(label, picture, np.take(palette, indices, axis=0), report)
     height, width = indices.shape
     levels = [indices.tobytes(), *_smaller_levels(picture, palette)]
     image = biff.Chunk(type=biff.IMAGE, payload=biff.Image(name, 0, width, height, levels))
     full_palette = np.pad(palette, ((0, _COLOURS - len(palette)), (0, 0)))
     return biff.Chunk(type=biff.PALETTE, payload=biff.Palette(full_palette), children=[image])
+
+
+def within_limit(name: str, picture: Bytes, report: Report, repeats: tuple[float, float] = (1, 1)) -> Bytes:
+    """Shrink a picture until it fits the longest side so many times across and down."""
+    size = (picture.shape[1], picture.shape[0])
+    width, height = (max(min(side, int(LONGEST_SIDE / count)), 1) for side, count in zip(size, repeats, strict=True))
+    if (width, height) != size:
+        report.add(TM_SHRUNK(f"texture {name!r} was shrunk from {size[0]} x {size[1]} to {width} x {height}"))
+    return resampled(picture, width, height)
 
 
 def _smaller_levels(picture: Bytes, palette: Bytes) -> list[bytes]:

@@ -7,11 +7,10 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from oldbones.converters.tlj.export_tm import LONGEST_SIDE
 from oldbones.scene import Mesh, Texture
 from oldbones.scene.appearance import Wrap, to_srgb
 from oldbones.scene.arrays import Bytes, Floats, Integers
-
-LONGEST_SIDE = 2048
 
 _OVERHANG = 1e-3  # UVs that leave a tile by less than this count as inside it
 _CELL = 4  # texels along the side of the square that holds one triangle's colours
