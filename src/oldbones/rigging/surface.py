@@ -10,10 +10,10 @@ from collections.abc import Callable
 import numpy as np
 from msgspec import Struct
 
-from oldbones.scene.algebra import dot, face_normals, length
+from oldbones.scene.algebra import length
 from oldbones.scene.arrays import Floats, Integers
 
-_BATCH = 1 << 15  # pairs of query and box that are worked on at a time
+_BATCH = 1 << 14  # pairs of query and box that are worked on at a time
 _SLACK = 1 - 1e-9  # a box must beat an answer by more than rounding, or coincident triangles would all be tried
 
 Penalty = Callable[[Integers, Integers], Floats]
@@ -36,7 +36,7 @@ class Surface:
         from scipy.spatial import KDTree
 
         self.corners = np.asarray(points, np.float64)[triangles]
-        centres = self.corners.mean(1)
+        self._planes, centres = self.corners.transpose(1, 2, 0).copy(), self.corners.mean(1)
         self._centres = KDTree(centres, balanced_tree=False, compact_nodes=False)
         self._leaves = _halving_order(centres)
         self._boxes = [(self.corners.min(1)[self._leaves], self.corners.max(1)[self._leaves])]
@@ -57,18 +57,21 @@ class Surface:
                 continue
             low, high = self._boxes[level]
             places = queries.take(asking, 0)
-            outside = places - np.minimum(np.maximum(places, low.take(boxes, 0)), high.take(boxes, 0))
-            near = length(outside) < np.minimum(best.distances[asking], within) * _SLACK
+            gaps = length(places - np.minimum(np.maximum(places, low.take(boxes, 0)), high.take(boxes, 0)))
+            at_leaves = level + 1 == len(self._boxes)
+            if at_leaves and penalty:
+                gaps += penalty(asking, self._leaves[boxes])
+            near = gaps < np.minimum(best.distances[asking], within) * _SLACK
             asking, boxes = asking[near], boxes[near]
-            if level + 1 < len(self._boxes):
-                pending.append((level + 1, asking.repeat(2), (2 * boxes[:, None] + (0, 1)).ravel()))
-            else:
+            if at_leaves:
                 _keep_better(best, asking, self._measure(queries, asking, self._leaves[boxes], penalty))
+            else:
+                pending.append((level + 1, asking.repeat(2), (2 * boxes[:, None] + (0, 1)).ravel()))
         return best
 
     def _measure(self, queries: Floats, asking: Integers, triangles: Integers, penalty: Penalty | None) -> Closest:
-        barycentric, distances = _on_triangles(queries.take(asking, 0), self.corners.take(triangles, 0))
-        return Closest(triangles, barycentric, distances + penalty(asking, triangles) if penalty else distances)
+        barycentric, distances = _on_triangles(queries.T[:, asking], self._planes.take(triangles, 2))
+        return Closest(triangles, barycentric.T, distances + penalty(asking, triangles) if penalty else distances)
 
 
 def _halving_order(centres: Floats) -> Integers:
@@ -92,22 +95,29 @@ def _keep_better(best: Closest, asking: Integers, found: Closest) -> None:
 
 
 def _on_triangles(points: Floats, corners: Floats) -> tuple[Floats, Floats]:
-    """Return the (N, 3) barycentric closest points on (N, 3, 3) triangles, and their (N,) distances.
+    """Return (3, N) barycentric closest points and (N,) distances, for (3, N) points and (3 corners, 3, N) triangles.
 
-    That is the foot of the perpendicular if it falls inside, and otherwise the best point of the three edges.
+    That is the foot of the perpendicular if it falls inside, and otherwise the best point of the three edges. With
+    the points along the last axis this is much faster.
     """
-    rows, offsets = np.arange(len(points)), points[:, None] - corners
-    edges = np.roll(corners, -1, 1) - corners
-    along = np.clip(dot(offsets, edges) / np.maximum(dot(edges, edges), 1e-300), 0, 1)
-    edge_distances = length(offsets - along[..., None] * edges)
-    edge = edge_distances.argmin(1)
-    on_edge = np.zeros((len(points), 3))
-    on_edge[rows, edge], on_edge[rows, (edge + 1) % 3] = 1 - along[rows, edge], along[rows, edge]
+    offsets, edges = points - corners, corners[[1, 2, 0]] - corners
+    squares, shadows = _dots(edges, edges), _dots(offsets, edges)
+    along = np.clip(shadows / np.maximum(squares, 1e-300), 0, 1)
+    misses = offsets - along[:, None] * edges
+    edge_squares = _dots(misses, misses)
+    nearest = edge_squares.argmin(0) == np.arange(3)[:, None]
+    on_edge, edge_square = nearest * (1 - along) + (nearest * along)[[2, 0, 1]], edge_squares.min(0)
 
-    areas = np.roll(dot(np.cross(edges, offsets), face_normals(corners)[:, None]), -1, 1)  # opposite each corner
-    inside = (areas > 0).all(1)
-    on_face = np.where(inside[:, None], areas, 1)
-    on_face /= on_face.sum(1, keepdims=True)
-    face_distances = length(np.einsum("nc,nci->ni", on_face, offsets))
-    inside &= face_distances < edge_distances[rows, edge]
-    return np.where(inside[:, None], on_face, on_edge), np.where(inside, face_distances, edge_distances[rows, edge])
+    # Cramer's rule for the offset from the first corner, in terms of the two edges that leave it.
+    overlap, second_shadow = -_dots(edges[0], edges[2]), -_dots(offsets[0], edges[2])
+    whole = squares[0] * squares[2] - overlap**2
+    v, w = squares[2] * shadows[0] - overlap * second_shadow, squares[0] * second_shadow - overlap * shadows[0]
+    inside = (v > 0) & (w > 0) & (v + w < whole)
+    on_face = np.stack([whole - v - w, v, w]) * inside / np.where(inside, whole, 1)
+    miss = np.einsum("cn,cin->in", on_face, offsets)
+    inside &= (face_square := _dots(miss, miss)) < edge_square
+    return np.where(inside, on_face, on_edge), np.sqrt(np.where(inside, face_square, edge_square))
+
+
+def _dots(a: Floats, b: Floats) -> Floats:
+    return np.einsum("...in,...in->...n", a, b)

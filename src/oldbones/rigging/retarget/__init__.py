@@ -1,10 +1,12 @@
 """Putting any body on an original's skeleton, so that the original's clips drive it. See docs/retargeting.md.
 
-A rigged model:   `skeleton` -> `limbs` and `anatomy` -> `match` (or `map_file`) -> `fit`
-An unrigged mesh: `placement` -> `transfer`
-Both start as a `body`, and end in `dress` and `stretch`.
+`rigged`:   `skeleton` -> `limbs` and `anatomy` -> `match` or `map_file` -> `fit`, which consults `habits`
+`unrigged`: `placement` -> `transfer`, over a `membrane` -> `follow` and `gaps`
+
+Both start from a `body`, and end in `dress` and `stretch`.
 """
 
-from oldbones.rigging.retarget.pipeline import PoorMatch, retarget
+from oldbones.rigging.retarget.pipeline import retarget
+from oldbones.rigging.retarget.poor_match import PoorMatch
 
 __all__ = ["PoorMatch", "retarget"]

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from oldbones.rigging.retarget.limbs import END, MIDDLE, Limb, Pair, find_pairs, trace_limb
+from oldbones.rigging.retarget.limbs import END, MIDDLE, START, Limb, Pair, find_pairs, trace_limb
 from oldbones.rigging.retarget.skeleton import Skeleton
 from oldbones.scene.algebra import length, unit
 from oldbones.scene.arrays import Floats
@@ -11,6 +11,10 @@ from oldbones.scene.arrays import Floats
 PELVIS, CHEST, HEAD = 0, 1, 2
 """The stations of the spine's main joints."""
 
+_MAIN_JOINTS = {
+    "leg": {START: "hip", MIDDLE: "knee", END: "ankle"},
+    "arm": {START - 1: "collar bone", START: "shoulder", MIDDLE: "elbow", END: "wrist"},
+}
 _X, _Y, _Z = np.eye(3)
 _SHORTEST_LIMB = 0.04  # as a share of the diagonal, to the middle of its last joint's flesh
 _SHORTEST_TRUNK = 0.05
@@ -45,6 +49,29 @@ class Anatomy(Struct, eq=False):
         """The crown's height, not that of a raised sword."""
         skeleton = self.skeleton
         return skeleton.extent(skeleton.joints if self.head is None else skeleton.subtree(self.head), self.up)
+
+    @property
+    def is_upright(self) -> bool:
+        return bool(self.limbs) and (self.lean_degrees() or 0) < 45
+
+    @property
+    def stature(self) -> float:
+        """The height of whatever stands upright, and otherwise the length of the spine."""
+        if self.is_upright:
+            return self.top - self.floor
+        path = np.array([*self.skeleton.origins[self.spine.joints], self.spine.tip])
+        return float(self.skeleton.distances_along(path)[-1])
+
+    def roles(self) -> dict[int, str]:
+        """Describe the main joints, since the game's have no names."""
+        found = dict.fromkeys(self.spine.joints, "spine")
+        for role, limb in self.limbs.items():
+            side, kind = role.split()
+            found |= dict.fromkeys(limb.joints, role)
+            for station, name in _MAIN_JOINTS[kind].items():
+                if (joint := limb.at(station)) is not None:
+                    found[joint] = f"{side} {name}"
+        return found if self.head is None else found | {self.head: "head"}
 
     def lean_degrees(self) -> float | None:
         """Return how far the line from hips to shoulders is from upright."""
@@ -129,32 +156,37 @@ def _is_behind(skeleton: Skeleton, pair: Pair, other: Pair, up: Floats) -> bool:
 
 
 def _spine(skeleton: Skeleton, roles: dict[str, Pair], pairs: list[Pair], up: Floats) -> Limb:
-    pelvis, chest = (int(skeleton.parents[roles.get(kind, roles["leg"])[0]]) for kind in ("leg", "arm"))
-    onwards = unit(_middle(skeleton, roles["arm"]) - _middle(skeleton, roles["leg"])) if "arm" in roles else up
-    neck = _neck_and_head(skeleton, chest, {joint for pair in pairs for joint in pair}, onwards)
-    rising, falling = skeleton.lineage(pelvis), skeleton.lineage(chest)
+    legs, arms = roles["leg"], roles.get("arm", roles["leg"])
+    shoulders = _middle(skeleton, arms)
+    onwards = up if arms == legs else unit(shoulders - _middle(skeleton, legs))
+    rising, falling = skeleton.lineage(legs[0])[1:], skeleton.lineage(arms[0])[1:]
     shared = len(set(rising) & set(falling))
     back = rising[: len(rising) - shared + 1] + falling[: len(falling) - shared][::-1]
+    neck = _neck_and_head(skeleton, back[-1], {joint for pair in pairs for joint in pair}, onwards)
+    # 3ds Max hangs the collar bones from the neck.
+    on_neck = len(back) > 2 and (skeleton.origins[back[-1]] - shoulders) @ onwards > 0.01 * skeleton.size
+
     joints = back + neck
     along = skeleton.distances_along(skeleton.origins[joints])
-    marks = {0: PELVIS, len(back) - 1: CHEST} | ({len(joints) - 1: HEAD} if neck else {})
+    marks = {0: PELVIS, len(back) - 1 - int(on_neck): CHEST} | ({len(joints) - 1: HEAD} if neck else {})
     return Limb(joints, np.interp(along, along[list(marks)], list(marks.values())), skeleton.centres[joints[-1]])
 
 
 def _neck_and_head(skeleton: Skeleton, chest: int, paired: set[int], onwards: Floats) -> list[int]:
-    """Of the chest's other branches, the head's carries the most flesh the farthest on. A cape's goes back down."""
-    ahead = {
-        child: skeleton.loads[child] * (skeleton.centre(skeleton.subtree(child)) - skeleton.centres[chest]) @ onwards
-        for child in skeleton.children[chest]
-        if child not in paired
-    }
-    if max(ahead.values(), default=0) <= 0:
-        return []
-    path = [max(ahead, key=ahead.__getitem__)]
-    while below := [j for j in skeleton.children[path[-1]] if skeleton.loads[j] > 0.35 * skeleton.loads[path[-1]]]:
-        path.append(max(below, key=lambda joint: skeleton.loads[joint]))
-    masses = np.append(skeleton.masses[path[:-1]], skeleton.loads[path[-1]])
-    return path[: int((masses >= _HEAD_MASS * masses.max()).argmax()) + 1]
+    """Follow the flesh that carries on from the chest, as a cape or long hair does not, up to the first large lump."""
+
+    def progress(joint: int) -> float:
+        step = skeleton.centre(skeleton.subtree(joint)) - skeleton.centres[skeleton.parents[joint]]
+        return float(skeleton.loads[joint] * step @ onwards)
+
+    path = [chest]
+    while below := [joint for joint in skeleton.children[path[-1]] if joint not in paired and progress(joint) > 0]:
+        following = max(below, key=progress)
+        if len(path) > 1 and skeleton.loads[following] < skeleton.loads[path[-1]] / 3:
+            break
+        path.append(following)
+    masses = np.append(skeleton.masses[path[:-1]], skeleton.loads[path[-1]])[1:]
+    return path[1 : int((masses >= _HEAD_MASS * masses.max()).argmax()) + 2] if len(masses) else []
 
 
 def _forward_evidence(skeleton: Skeleton, legs: list[Limb], spine: Limb, forward: Floats) -> float:

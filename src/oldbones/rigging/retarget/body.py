@@ -40,6 +40,20 @@ class Body(Struct, eq=False):
         return self.pose[:, :3, 3]
 
 
+def picked(table: csr_array, rows: Integers, columns: Integers) -> Floats:
+    """Index a sparse table with arrays that broadcast, as a dense one can be."""
+    rows, columns = np.broadcast_arrays(rows, columns)
+    return np.reshape(table[rows.ravel(), columns.ravel()], rows.shape)
+
+
+def edges_of(triangles: Integers) -> Integers:
+    """Return (E, 2) edges between different vertices, without repeats."""
+    low, high = np.sort(np.stack([triangles, np.roll(triangles, 1, 1)], -1).reshape(-1, 2).astype(np.int64)).T
+    keys = np.sort((low << 32 | high)[low < high])
+    keys = keys[np.diff(keys, prepend=-1) > 0]
+    return np.stack([keys >> 32, keys & 0xFFFFFFFF], 1)
+
+
 def shown_pose(scene: Scene) -> Floats:
     """Return the nodes' own pose, without scale wherever that has squashed a joint flat."""
     pose = joint_to_world(scene)
@@ -73,3 +87,10 @@ def _stated_pose(parents: Integers, shown: Floats, binding: Binding) -> Floats:
         elif parents[node] >= 0:
             pose[node] = pose[parents[node]] @ np.linalg.solve(shown[parents[node]], shown[node])
     return pose
+
+
+def describe_move(linear: Floats) -> str:
+    """Put a (3, 3) rotation with an even scale into words."""
+    scale = float(length(linear[0]))
+    degrees = np.degrees(np.arccos(np.clip((np.trace(linear) / scale - 1) / 2, -1, 1)))
+    return f"the model was turned by {degrees:.0f} degrees and resized by {scale:.3g}"

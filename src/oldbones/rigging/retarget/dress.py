@@ -4,7 +4,8 @@ import numpy as np
 from msgspec.structs import replace
 from scipy.sparse import csr_array
 
-from oldbones.scene import Binding, Curves, Influences, Mesh, Morph, Scene
+from oldbones.rigging.like.transfer import skeletal_clips
+from oldbones.scene import Binding, Influences, Mesh, Morph, Scene
 from oldbones.scene.algebra import cofactors, length
 from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.posing import all_triangles, blend, by_joint, skin, skin_normals
@@ -12,7 +13,7 @@ from oldbones.scene.posing import all_triangles, blend, by_joint, skin, skin_nor
 
 def dressed(model: Scene, node_to_bind: Floats, weights: csr_array, original: Scene, joint_to_bind: Floats) -> Scene:
     """Bind the model, as (its nodes, 4, 4) matrices pose it, with (V, original's nodes) weights."""
-    joints, shares = slots_of(weights)
+    joints, shares = _slots(weights)
     used = np.flatnonzero(np.bincount(joints.ravel()))
     bind_to_joint = np.linalg.inv(joint_to_bind)
     binding, holder = Binding(used, bind_to_joint[used]), max(original.meshes, key=lambda mesh: mesh.skinned).node
@@ -22,11 +23,11 @@ def dressed(model: Scene, node_to_bind: Floats, weights: csr_array, original: Sc
         width = np.count_nonzero(shares[rows], axis=1).max()
         rebound = _rebound(mesh, node_to_bind, joints[rows, :width], shares[rows, :width], bind_to_joint)
         meshes.append(replace(rebound, node=holder, binding=binding))
-    clips = [replace(clip, morph_weights=Curves.pack(), materials=[]) for clip in original.clips]
+    clips = skeletal_clips(original)
     return replace(model, nodes=original.nodes, meshes=meshes, clips=clips, loose_rest=original.loose_rest)
 
 
-def slots_of(weights: csr_array, most: int | None = None) -> tuple[Integers, Floats]:
+def _slots(weights: csr_array) -> tuple[Integers, Floats]:
     """Return (V, K) joints and weights, heaviest first and summing to 1. Spare slots repeat the first joint."""
     counts = np.diff(weights.indptr)
     rows = np.arange(len(counts)).repeat(counts)
@@ -35,7 +36,7 @@ def slots_of(weights: csr_array, most: int | None = None) -> tuple[Integers, Flo
     joints = weights.indices[order][weights.indptr[:-1], None].repeat(counts.max(), 1).astype(np.int32)
     shares = np.zeros(joints.shape)
     joints[rows, slots], shares[rows, slots] = weights.indices[order], weights.data[order]
-    return joints[:, :most], shares[:, :most] / shares[:, :most].sum(1, keepdims=True)
+    return joints, shares / shares.sum(1, keepdims=True)
 
 
 def _rebound(mesh: Mesh, node_to_bind: Floats, joints: Integers, weights: Floats, bind_to_joint: Floats) -> Mesh:

@@ -68,8 +68,8 @@ class _Fitter:
     def __init__(self, model: Anatomy, original: Anatomy, driven: Integers) -> None:
         self.model, self.original, self.driven = model, original, driven
         self.ours, self.root = model.skeleton, model.skeleton.joints[0]
-        heights = [one.top - one.floor if one.limbs else one.skeleton.size for one in (model, original)]
-        self.scale, self.height = heights[1] / max(heights[0], 1e-3 * self.ours.size), heights[1]
+        self.height, self.upright = original.stature, model.is_upright and original.is_upright
+        self.scale = self.height / max(model.stature, 1e-3 * self.ours.size)
         self.head_scale = 1.0
         self.goals = original.skeleton.origins[driven]
         self.habits = Habits(original.skeleton)
@@ -80,7 +80,7 @@ class _Fitter:
         for joint in list(self.next)[1:]:
             self.next[self.leaders[self.ours.parents[joint]]].append(joint)
         self.legs = [limb for role, limb in model.limbs.items() if role.endswith("leg")]
-        ankles = {leg.at(END) for leg in self.legs}
+        ankles = {leg.at(END) for leg in self.legs if self.upright}
         self.foot_stretches = {joint: self._lift_ankle(joint) for joint in self.next if joint in ankles}
 
     def _leaders(self) -> Integers:
@@ -106,7 +106,7 @@ class _Fitter:
         for joint in self.next:
             above = self.leaders[self.ours.parents[joint]] if joint != self.root else joint
             if joint == self.model.head:
-                segments[joint] = self._head(joint)
+                segments[joint] = self._head(joint, trunk)
             elif joint != self.root:
                 segments[joint] = (self._foot if joint in self.foot_stretches else self._bone)(joint, segments[above])
             own = segments[joint]
@@ -158,14 +158,15 @@ class _Fitter:
             self.ours.origins[ankle], self.goals[ankle], self._stretch(up, self.foot_stretches[ankle]), turn
         )
 
-    def _head(self, head: int) -> _Segment:
+    def _head(self, head: int, trunk: _Segment) -> _Segment:
         """All below the head takes the original's height from its joints, so the head must make up the rest."""
         pivot = self.ours.origins[head]
         height = self.scale * (self.model.top - pivot @ self.model.up)
         wanted, slack = self.original.top - self.goals[head] @ self.original.up, _HEIGHT_SLACK * self.height
-        if height > 0 and self.driven[head] == self.original.head:
+        if self.upright and height > 0 and self.driven[head] == self.original.head:
             self.head_scale = float(np.clip(np.clip(height, wanted - slack, wanted + slack) / height, *_HEAD_SCALES))
-        return _Segment(pivot, self.goals[head], self.scale * self.head_scale * np.eye(3), self.level)
+        turn = trunk.turn if self.original.skeleton.is_blended(self.driven[head]) else self.level
+        return _Segment(pivot, self.goals[head], self.scale * self.head_scale * np.eye(3), turn)
 
     def _bone(self, joint: int, above: _Segment) -> _Segment:
         """Aim at the next joint, or at the limb's tip if one of the two limbs stops short. A hand just follows."""
@@ -188,7 +189,7 @@ class _Fitter:
         """Return the roll about an upper bone that makes the clips bend elbows forwards and knees backwards."""
         middle, end = theirs.at(MIDDLE), theirs.at(END)
         bend = None if middle is None or end is None else self.habits.bend(theirs.start, middle, end)
-        natural = turn @ self.model.axes[2] * (-1 if ours in self.legs else 1)
+        natural = turn @ self.level.T @ self.original.axes[2] * (-1 if ours in self.legs else 1)
         if bend is None or bend @ natural < 0:  # a bird's knee, or an arm that already points forwards
             return np.eye(3)
         return nearest_rotation(

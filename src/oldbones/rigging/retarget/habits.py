@@ -37,8 +37,8 @@ class Habits:
 
         That is None if it never does, and if shared vertices have fixed the bone's twist already.
         """
-        flesh, origins = self.skeleton.flesh, self.skeleton.origins
-        if flesh[:, [start]].multiply(flesh[:, self.skeleton.lineage(start)[1:3]].sum(1)[:, None]).count_nonzero():
+        origins = self.skeleton.origins
+        if self.skeleton.is_blended(start):
             return None
         lower = self._seen_from(start, self.poses[:, end, :3, 3] - self.poses[:, middle, :3, 3]).mean(0)
         upper = unit(origins[middle] - origins[start])

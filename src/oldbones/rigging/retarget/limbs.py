@@ -81,7 +81,8 @@ def _candidates(skeleton: Skeleton, parent: int) -> list[tuple[float, Pair, Floa
         difference = np.abs(bones[0] - bones[1]).sum() / (bones.sum() / 2 + 1e-300)
         difference += 0.1 * abs(np.log(masses[0] / masses[1])) + 0.1 * abs(len(chains[a]) - len(chains[b]))
         if difference < _UNLIKE:
-            found.append((float(difference), (a, b), unit((first - second)[1:3].sum(0))))
+            apart = length(first[1] - second[1]) > 0.01 * skeleton.size  # collar bones may start at one point
+            found.append((float(difference), (a, b), unit((first - second)[1 if apart else 2])))
     return sorted(found, key=lambda candidate: candidate[:2])
 
 
@@ -100,7 +101,7 @@ def trace_limb(skeleton: Skeleton, first: int, down: Floats | None) -> Limb:
     main = _main_joints(skeleton, chain, points, is_leg=down is not None)
     if main is None:
         shares = along[:-1] / along[-1]
-        start = np.count_nonzero(shares < 0.25) - 1
+        start = int(np.count_nonzero(shares < 0.25)) - 1
         return Limb(
             chain,
             np.where(shares < 0.25, np.arange(len(chain)) - start, np.where(shares < 0.7, MIDDLE, END)),
@@ -138,6 +139,8 @@ def _main_joints(skeleton: Skeleton, chain: list[int], points: Floats, is_leg: b
     best, lowest = None, 4.0
     for start, middle, end in combinations(range(min(len(points), _MOST_CANDIDATES)), 3):
         upper, lower = along[middle] - along[start], along[end] - along[middle]
+        if end == len(chain) and not is_leg:
+            lower /= 1.5  # it includes the hand
         if min(upper, lower) < 0.02 * skeleton.size:
             continue
         cost = 2 * np.log(upper / lower) ** 2 + start_costs[start] + end_costs[end] + 2 * fans[middle + 1 : end].any()

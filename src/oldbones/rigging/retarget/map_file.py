@@ -7,7 +7,6 @@ from oldbones.files import Source, unique_names
 from oldbones.rigging.retarget.anatomy import Anatomy
 from oldbones.rigging.retarget.codes import BAD_MAP
 from oldbones.rigging.retarget.fit import FOLD
-from oldbones.rigging.retarget.limbs import END, MIDDLE, START
 from oldbones.scene import Scene
 from oldbones.scene.arrays import Integers
 from oldbones.scene.names import node_names
@@ -18,7 +17,6 @@ _HEADER = """\
 # Which of the original's joints (right) drives each of the model's (left).
 # A joint with "-", or without a line, goes with its parent. Edit this file and run the same command again.
 """
-_MAIN_JOINTS = {"leg": ("hip", "knee", "ankle"), "arm": ("shoulder", "elbow", "wrist")}
 
 
 def joint_names(scene: Scene) -> list[str]:
@@ -27,21 +25,9 @@ def joint_names(scene: Scene) -> list[str]:
     return unique_names(("_" if name == _FOLD_MARK else name for name in names), same=str)
 
 
-def roles(anatomy: Anatomy) -> dict[int, str]:
-    """Describe the main joints, since the game's have no names."""
-    found = dict.fromkeys(anatomy.spine.joints, "spine")
-    for role, limb in anatomy.limbs.items():
-        side, kind = role.split()
-        found |= dict.fromkeys(limb.joints, role)
-        for station, name in zip((START, MIDDLE, END), _MAIN_JOINTS[kind], strict=True):
-            if (joint := limb.at(station)) is not None:
-                found[joint] = f"{side} {name}"
-    return found if anatomy.head is None else found | {anatomy.head: "head"}
-
-
 def write_map(model: Anatomy, original: Anatomy, targets: Integers) -> str:
     ours, theirs = joint_names(model.skeleton.body.scene), [*joint_names(original.skeleton.body.scene), _FOLD_MARK]
-    described = roles(original)
+    described = original.roles()
     lines = [
         _with_remark(f"{indent}{ours[joint]} = {theirs[targets[joint]]}", described.get(targets[joint]))
         for joint, indent in _indents(model).items()

@@ -14,8 +14,9 @@ from oldbones.scene.arrays import Floats
 from oldbones.scene.posing import diagonal
 
 _SAMPLES = 3000
-_IN_PLACE = 0.02  # a mesh whose mean distance is below this share of the diagonal stays where it is
-_CLEARLY_BETTER = 0.6  # otherwise it is moved only if that leaves less than this share of the distance
+_IN_PLACE = 0.02  # a mesh whose mean distance is below this share of the diagonal is not resized
+_TURNED_WELL = 0.025  # nor is any turned unless that brings it below this
+_CLEARLY_BETTER = 0.65  # the share of the distance that either may leave, at most
 _QUARTER_TURN = np.array([[0.0, 0, 1], [0, 1, 0], [-1, 0, 0]])
 _Z_TO_Y = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
 
@@ -33,15 +34,17 @@ def place(model: Body, original: Scene) -> Placement:
     bodies = [Body.of(original, pose) for pose in _rest_poses(original)]
     judges = [_Judge(body, ours) for body in bodies]
     unmoved = min((judge.rate(np.eye(4)) for judge in judges), key=lambda found: found.distance)
-    if unmoved.distance < _IN_PLACE:
-        return unmoved
+    resized = _closest(judges, model, [np.eye(3)])
+    best = resized if unmoved.distance > max(_IN_PLACE, resized.distance / _CLEARLY_BETTER) else unmoved
     turns = [np.linalg.matrix_power(_QUARTER_TURN, n) @ tilt for tilt in (np.eye(3), _Z_TO_Y) for n in range(4)]
-    options = [judge.rate(_same_box(model.points, judge.body.points, turn)) for judge, turn in product(judges, turns)]
-    # A figure seen from behind is much like itself, so a turn too has to earn its place.
-    best = min(
-        options, key=lambda found: found.distance * (0.85 if found.model_to_original[[0, 1], [0, 1]].min() > 0 else 1)
-    )
-    return best if best.distance < _CLEARLY_BETTER * unmoved.distance else unmoved
+    turned = _closest(judges, model, turns[1:])
+    # Seen from behind a figure is much like itself, and on end a fox is rather like a person: a turn must fit well.
+    return turned if turned.distance < min(_TURNED_WELL, _CLEARLY_BETTER * best.distance) else best
+
+
+def _closest(judges: list["_Judge"], model: Body, turns: list[Floats]) -> Placement:
+    options = (judge.rate(_same_box(model.points, judge.body.points, turn)) for judge, turn in product(judges, turns))
+    return min(options, key=lambda found: found.distance)
 
 
 def _rest_poses(scene: Scene) -> list[Floats]:
@@ -75,4 +78,6 @@ class _Judge:
     def rate(self, model_to_original: Floats) -> Placement:
         ours = transform(model_to_original, self.ours)
         there, back = KDTree(self.theirs).query(ours[::4])[0], KDTree(ours).query(self.theirs[::4])[0]
-        return Placement(self.body, model_to_original, float(np.mean([there, back])) / diagonal(self.theirs))
+        return Placement(
+            self.body, model_to_original, float(np.mean(there) + np.mean(back)) / 2 / diagonal(self.theirs)
+        )

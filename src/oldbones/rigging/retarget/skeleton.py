@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.sparse import csc_array
 
+from oldbones.diagnostics.limits import Limit
 from oldbones.rigging.fold import hosts_of, moving_nodes
 from oldbones.rigging.retarget.body import Body
 from oldbones.scene.algebra import dot, length
@@ -15,6 +16,7 @@ from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.posing import diagonal
 from oldbones.scene.tree import children_of, depth_first
 
+_JOINTS = Limit(2000, "joints that move a surface to be retargeted")
 _TRACE = 1e-5  # a share of the surface below this is stray weight, not flesh
 _TIP_REACH = 0.6  # how far from the end of a bone a detached foot or hand may start, in lengths of that bone
 
@@ -66,6 +68,10 @@ class Skeleton(Struct, eq=False):
             found.append(int(self.parents[found[-1]]))
         return found
 
+    def is_blended(self, joint: int) -> bool:
+        """Whether a joint shares vertices with its parent or grandparent, which fixes how it sits on them."""
+        return bool((self.flesh[:, [joint]].sum(1) * self.flesh[:, self.lineage(joint)[1:3]].sum(1)).any())
+
     def centre(self, joints: list[int]) -> Floats:
         return np.average(self.centres[joints], 0, self.masses[joints] + 1e-300)
 
@@ -89,6 +95,7 @@ def find_skeleton(body: Body) -> Skeleton | None:
     if len(set(hosts[body.weights.indices].tolist())) < 2:
         return None
     skeleton = _linked(body, hosts, body.scene.parents)
+    _JOINTS.check(len(skeleton.joints), file=body.scene.report.file)
     return _linked(body, hosts, _with_ends_attached(skeleton))
 
 
@@ -115,7 +122,7 @@ def _linked(body: Body, hosts: Integers, parents: Integers) -> Skeleton:
     entries = body.weights.tocoo()
     shares = entries.data * body.areas[entries.row]
     flesh = csc_array((shares, (entries.row, hosts[entries.col])), body.weights.shape)
-    masses = flesh.sum(0)
+    masses = np.asarray(flesh.sum(0), np.float64)
     centres = np.where(masses[:, None] > 0, flesh.T @ body.points / np.maximum(masses, 1e-300)[:, None], body.origins)
 
     keep = _fleshy_or_forks(parents, masses > _TRACE)

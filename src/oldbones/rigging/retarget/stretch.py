@@ -3,10 +3,11 @@
 import numpy as np
 from msgspec import Struct
 
-from oldbones.rigging.moments import moment_counts
+from oldbones.rigging.moments import even_moments, moment_counts
+from oldbones.rigging.retarget.body import edges_of
 from oldbones.scene import Influences, Scene
 from oldbones.scene.algebra import length
-from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.arrays import Floats
 from oldbones.scene.posing import diagonal, joint_to_world, skin
 
 _SHORTEST = 2e-3  # a shorter edge counts as this share of the diagonal, since its stretch does not show
@@ -24,14 +25,6 @@ class Stretch(Struct):
     """The share of edges that a typical clip makes over `_TORN` times as long. One clip may knock a head off."""
 
 
-def edges_of(triangles: Integers) -> Integers:
-    """Return (E, 2) edges without repeats."""
-    low, high = np.sort(np.stack([triangles, np.roll(triangles, 1, 1)], -1).reshape(-1, 2).astype(np.int64)).T
-    keys = np.sort(low << 32 | high)
-    keys = keys[np.diff(keys, prepend=-1) > 0]
-    return np.stack([keys >> 32, keys & 0xFFFFFFFF], 1)
-
-
 def edge_stretch(scene: Scene, joint_to_bind: Floats) -> Stretch:
     part, edges = Influences.stack([mesh.influences for mesh in scene.meshes]), edges_of(scene.triangles)
     points, count = skin(part, joint_to_bind), len(edges)
@@ -45,7 +38,7 @@ def edge_stretch(scene: Scene, joint_to_bind: Floats) -> Stretch:
     part, (first, second), torn = part[involved], ends.reshape(-1, 2).T.copy(), []
     counts = moment_counts(scene.clips, max(_MOST_WORK // len(edges), _FEWEST_MOMENTS))
     for clip, moments in zip(scene.clips, counts, strict=True):
-        times, worst = (np.arange(moments) + 0.5) * clip.duration / moments, np.zeros(len(edges))
+        times, worst = even_moments(clip, moments), np.zeros(len(edges))
         for seconds, pose in zip(times.tolist(), joint_to_world(scene, clip, times).astype(np.float32), strict=True):
             planes = skin(part, pose).T
             ratios = length((planes.take(first, 1) - planes.take(second, 1)).T) / lengths

@@ -1,94 +1,113 @@
 """Weights for an unrigged mesh, from the original's surface.
 
-A vertex that has a close point with a like normal takes that point's weights. The normal is what keeps the inside of
-one leg from taking the other's. All other vertices are filled in from their neighbours, by solving
-
-    (L + εA) w = εA w₀
-
-with L the mesh's Laplacian, A its areas and w₀ the weights of the nearest point. L has no negative conductances, so
-weights stay between 0 and 1. The slight pull ε decides only for loose parts with no match at all.
+1. Each vertex finds the closest point with a like normal. The normal keeps the inside of one leg from the other's.
+2. Where parts lie close or overlap, some still land on the wrong one. So each looks again, as its neighbourhood
+   advises: from as far below itself as they lie above the original, and shunning joints that few of them have.
+3. A vertex with no such point is filled in from those around it. A loose part with none at all takes the weights of
+   the nearest surface, smoothed. Cloth that stands well off the body is smoothed too, the more the farther.
 """
 
 import numpy as np
 from msgspec import Struct
-from scipy.sparse import csr_array, diags, vstack
-from scipy.sparse.linalg import splu
+from scipy.sparse import csr_array
 
 from oldbones.rigging.retarget.body import Body
-from oldbones.rigging.retarget.stretch import edges_of
+from oldbones.rigging.retarget.follow import following
+from oldbones.rigging.retarget.membrane import Membrane
 from oldbones.rigging.surface import Closest, Surface
-from oldbones.scene.algebra import dot, face_normals, length, unit
+from oldbones.scene.algebra import dot, face_normals, unit
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.posing import diagonal
 
+_LIKE_NORMAL = np.radians(35)
+_WIDEST_CONE = np.radians(50)  # by which a vertex on a sharp edge may differ further
+_RARE_JOINT = 0.25  # a share of the neighbourhood's weights
 # Lengths are shares of the original's diagonal.
-_WELD = 1e-6
+_TOUCHING = 1e-5
+_TIGHT = 0.015
 _CLOSE = 0.04
-_LIKE_NORMAL = np.cos(np.radians(40))
 _NORMAL_PENALTY = 0.03
+_RARITY_PENALTY = 0.02
+_NEIGHBOURHOOD = 0.04
 _FILL_REACH = 0.15
-_NEGLIGIBLE = 1e-3
+_ROUNDS = 2
 
 
 class Transfer(Struct, eq=False):
     weights: csr_array
     """(V, original's nodes)"""
+    sources: csr_array
+    """(V, original's vertices) the barycentric coordinates of each vertex's closest point."""
     matched: float
     """The share of the surface whose weights were taken over, not filled in."""
 
 
 def transfer_weights(model: Body, original: Body) -> Transfer:
     size = diagonal(original.points)
-    welded, first = _weld(model.points / size)
-    points, triangles = model.points[first] / size, welded[model.triangles]
-    normals, areas = _vertex_normals(points, triangles), np.bincount(welded, model.areas)
-    surface = Surface(original.points / size, original.triangles)
-    facing = unit(face_normals(surface.corners))
+    mesh = Membrane(model.points / size, model.triangles)
+    search = _Search(mesh, original, size)
+    found = search.first_look()
+    if (off_surface := np.flatnonzero(found.distances > _TOUCHING)).size:
+        smooth = mesh.smoother(_NEIGHBOURHOOD, np.ones(len(mesh.points), bool))
+        for _ in range(_ROUNDS):
+            search.look_again(found, off_surface, smooth(search.heights(found)), smooth(search.weights_at(found)))
 
-    def penalty(vertices: Integers, faces: Integers) -> Floats:
-        return _NORMAL_PENALTY * np.maximum(_LIKE_NORMAL - dot(normals[vertices], facing[faces]), 0)
-
-    found = surface.closest(points, penalty, within=_CLOSE)
-    matched = (found.distances < _CLOSE) & (dot(normals, facing[found.triangles]) > _LIKE_NORMAL)
-    matched |= found.distances < 1e-4
-    weights = _filled_in(_weights_at(found, original), matched, points, edges_of(triangles))
-    return Transfer(weights[welded], float(areas[matched].sum()))
-
-
-def _weld(points: Floats) -> tuple[Integers, Integers]:
-    """Number the distinct points, so that the copies along a seam stay together. Also return the first of each."""
-    _, first, welded = np.unique(np.round(points / _WELD), return_index=True, return_inverse=True, axis=0)
-    return welded.ravel(), first
+    weights, matched = search.weights_at(found), search.is_match(found)
+    heights = np.abs(search.heights(found)[:, 0])
+    if (loose := ~matched | (heights > _TIGHT)).any():
+        reach = np.where(matched, 2 * np.maximum(heights, _TIGHT), _FILL_REACH)
+        weights[loose] = mesh.smoother(reach, loose)(weights)
+    tuned = following(weights, search.joints, mesh.points * size, found, ~loose, original)
+    return Transfer(
+        tuned[mesh.welded], search.sources(found)[mesh.welded], float(model.areas[matched[mesh.welded]].sum())
+    )
 
 
-def _vertex_normals(points: Floats, triangles: Integers) -> Floats:
-    faces = unit(face_normals(points[triangles])).repeat(3, 0)
-    return unit(np.stack([np.bincount(triangles.ravel(), axis, len(points)) for axis in faces.T], 1))
+class _Search:
+    """Weights are dense here: (n, joints), for the `joints` that move the original."""
 
+    def __init__(self, mesh: Membrane, original: Body, size: float) -> None:
+        self.points, self.triangles = mesh.points, original.triangles
+        self.normals, cones = mesh.normals()
+        self.least_cosines = np.cos(_LIKE_NORMAL + np.minimum(cones, _WIDEST_CONE))
+        self.surface = Surface(original.points / size, original.triangles)
+        self.facing = unit(face_normals(self.surface.corners))
+        self.joints = np.flatnonzero(np.bincount(original.weights.indices))
+        self.weights = original.weights[:, self.joints]
+        self.heaviest = self.weights.toarray().argmax(1)[self.triangles.T]  # (3, T) each corner's column
 
-def _weights_at(found: Closest, original: Body) -> csr_array:
-    count = len(found.triangles)
-    entries = found.barycentric.ravel(), original.triangles[found.triangles].ravel(), np.arange(count + 1) * 3
-    return csr_array(entries, (count, len(original.points))) @ original.weights
+    def first_look(self) -> Closest:
+        return self.surface.closest(self.points, self._normal_penalty, within=_CLOSE)
 
+    def look_again(self, found: Closest, vertices: Integers, heights: Floats, usual: Floats) -> None:
+        """Improve `found` in place, given the neighbourhoods' (n, 1) heights and (n, joints) weights."""
+        rarities = _RARITY_PENALTY * np.maximum(1 - usual[vertices] / _RARE_JOINT, 0)
 
-def _filled_in(nearest: csr_array, matched: Flags, points: Floats, edges: Integers) -> csr_array:
-    known, unknown = np.flatnonzero(matched), np.flatnonzero(~matched)
-    if len(unknown):
-        a, b = edges[edges[:, 0] != edges[:, 1]].T
-        lengths = np.maximum(length(points[a] - points[b]), _WELD)
-        ends, both = np.concatenate([a, b]), np.tile(lengths, 2)
-        links = csr_array((1 / both, (ends, np.concatenate([b, a]))), (len(points),) * 2)[unknown]
-        pull = np.bincount(ends, both, len(points))[unknown] / 4 / _FILL_REACH**2 + _WELD
-        system = diags(links.sum(1) + pull) - links[:, unknown]
-        right = csr_array(links[:, known] @ nearest[known] + diags(pull) @ nearest[unknown])
-        joints = np.unique(right.indices)
-        solved = splu(system.tocsc(), "MMD_AT_PLUS_A", options={"SymmetricMode": True}).solve(
-            right[:, joints].toarray()
-        )
-        filled = csr_array(np.where(solved > _NEGLIGIBLE, solved, 0))
-        filled = csr_array((filled.data, joints[filled.indices], filled.indptr), right.shape)
-        nearest = csr_array(vstack([nearest[known], filled], "csr"))[np.argsort(np.concatenate([known, unknown]))]
-    nearest.data[nearest.data < _NEGLIGIBLE] = 0
-    nearest.eliminate_zeros()
-    return nearest
+        def penalty(asking: Integers, faces: Integers) -> Floats:
+            rarity = rarities[asking, self.heaviest.take(faces, 1)].min(0)
+            return self._normal_penalty(vertices[asking], faces) + rarity
+
+        again = self.surface.closest((self.points - heights * self.normals)[vertices], penalty, within=_CLOSE)
+        found.triangles[vertices], found.barycentric[vertices] = again.triangles, again.barycentric
+        found.distances[vertices] = again.distances
+
+    def is_match(self, found: Closest) -> Flags:
+        alike = self._normal_penalty(np.arange(len(self.points)), found.triangles) == 0
+        return alike & (found.distances < _CLOSE)
+
+    def heights(self, found: Closest) -> Floats:
+        """Return (n, 1) how far each vertex lies above its point, or 0 if it has none."""
+        offsets = self.points - np.einsum("vc,vci->vi", found.barycentric, self.surface.corners[found.triangles])
+        return (dot(offsets, self.normals).clip(-_CLOSE, _CLOSE) * self.is_match(found))[:, None]
+
+    def sources(self, found: Closest) -> csr_array:
+        count = len(found.triangles)
+        entries = found.barycentric.ravel(), self.triangles[found.triangles].ravel(), np.arange(count + 1) * 3
+        return csr_array(entries, (count, self.weights.shape[0]))
+
+    def weights_at(self, found: Closest) -> Floats:
+        return (self.sources(found) @ self.weights).toarray()
+
+    def _normal_penalty(self, vertices: Integers, faces: Integers) -> Floats:
+        shortfall = self.least_cosines[vertices] - dot(self.normals.take(vertices, 0), self.facing.take(faces, 0))
+        return _NORMAL_PENALTY * np.maximum(shortfall, 0)
