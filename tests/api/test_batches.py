@@ -286,3 +286,9 @@ def test_a_mesh_that_is_named_but_missing_fails_a_strict_batch(tmp_path, out):
     game = make.write_hero_game(tmp_path / "game")
     make.write_archive(game, "4b", [make.extra(0, "Ghost")])
     assert [oldbones.convert_all(game, out, strict=strict).failed for strict in (False, True)] == [0, 1]
+
+
+def test_beside_the_bar_only_the_output_folder_is_given(source, out, cli, monkeypatch):
+    for stream in (sys.stdout, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    assert cli("convert", source, "-o", out).out == f"{out}\n"

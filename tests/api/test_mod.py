@@ -239,3 +239,28 @@ def test_an_edit_of_the_reference_game_comes_back(corpus, tmp_path):
     rebuilt = oldbones.open_game(game / "mods" / "mine").load("Åse")
     assert len(rebuilt.triangles) == len(scene.triangles) - 40
     assert oldbones.compare(rebuilt, model).max_error < 1e-5
+
+
+def test_pictures_of_an_earlier_edit_do_not_pile_up(game):
+    mod(game, "Åse", picture=NOISE)
+    mod(game, "Åse", force=True)
+    assert changed_members(game, "global/global.xarc") == ["hero.cir", "low.cir"]
+    assert list(zipped(game / "mods" / "mine" / "hero.tm.zip")) == ["skin.dds"]
+
+
+def test_a_clip_is_not_replaced_by_one_too_small_for_another_outfit(game):
+    giant = make.level_template(
+        0, "Giant", make.mesh("Giant", "giant.cir"), make.anim("Stomp", "stomp.ani"), of=[*GLOBAL, (ITEM, 3)]
+    )
+    make.write_archive(game, "4b", [giant], {"giant.cir": make.body(5), "stomp.ani": make.motion(5)})
+    with pytest.raises(oldbones.InputError, match="TRACK_MISSING"):
+        mod(game, "Åse", clips={"Stomp": "Walk"})
+
+
+def test_the_zip_takes_a_picture_too_large_for_a_texture_set(game):
+    mod(game, "Åse", picture=np.tile(NOISE[:2], (1, 81, 1)))
+    assert max(dds_pixels(data).shape for data in zipped(game / "mods" / "mine" / "hero.tm.zip").values()) == (
+        2,
+        2997,
+        3,
+    )

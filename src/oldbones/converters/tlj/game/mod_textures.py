@@ -43,7 +43,9 @@ class Wardrobe:
         self.images_of = cache(lambda member: self._images(member.read()))
         self.sets = list(dict.fromkeys(self._worn_sets()))
         self.pictures: Pictures = {}
-        self.changed: set[bytes] = set()
+        places = "|".join(sorted(folded(f"{mesh.place}/{mesh.name}") for mesh in target.meshes))
+        self.mark = f"_{zlib.crc32(places.encode()):08x}.bmp".encode()
+        """Ends the names of this mesh's own pictures. It is the same next time, so that they can be found again."""
 
     def dress(self, model: cir.Cir, pictures: Pictures) -> cir.Cir:
         """Take the model's pictures, and return it with the names that they will have."""
@@ -56,7 +58,6 @@ class Wardrobe:
         changed = [name for name, picture in pictures.items() if not self._can_stay(name, picture, shipped)]
         names = dict(zip(changed, self._private_names(changed), strict=True))
         self.pictures = {names.get(name, name): picture for name, picture in pictures.items()}
-        self.changed = set(names.values())
         materials = [
             replace(m, texture_name=names.get(texture_key(m.texture_name), m.texture_name)) for m in model.materials
         ]
@@ -68,7 +69,9 @@ class Wardrobe:
         needed = {name: self.pictures[name] for names in wanted.values() for name in names}
         chunks = dict(zip(needed, texture_set(needed, self.mods.encoding, self.report).chunks, strict=True))
         return {
-            m: _with_images(m.read(), {name: chunks[name] for name in names}) for m, names in wanted.items() if names
+            member: _with_images(member.read(), [chunks[name] for name in names], self.mark)
+            for member, names in wanted.items()
+            if self._changes(member)
         }
 
     def zips(self) -> Iterator[tuple[str, bytes]]:
@@ -76,7 +79,7 @@ class Wardrobe:
         for name, member in {folded(member.name): member for member in self.sets if self.pictures}.items():
             winner = self.mods.winners().get(f"{name}.zip")
             namesakes = self._namesakes(member)
-            is_needed = any(self._lacks(each, key) for each in namesakes if each in self.sets for key in self.pictures)
+            is_needed = any(self._changes(each) for each in namesakes if each in self.sets)
             if winner is None and (obstacle := self._obstacle(namesakes)):
                 if is_needed:
                     self.report.add(PALETTE_ONLY(f"there is no {member.name}.zip, because {obstacle}"))
@@ -110,22 +113,23 @@ class Wardrobe:
         return is_shipped and all(np.array_equal(images.get(name, picture), picture) for images in (shipped, *rivals))
 
     def _private_names(self, names: list[bytes]) -> list[bytes]:
-        """Mark names as this mesh's. They are the same next time, and ASCII, which a zip needs."""
-        mesh = self.target.variant.mesh
-        mark = f"_{zlib.crc32(folded(f'{mesh.place}/{mesh.name}').encode()):08x}"
-        stems = (name.decode(self.mods.encoding).removesuffix(".bmp").removesuffix(mark) for name in names)
+        """Return marked names in ASCII, which every zip tool keeps."""
+        stems = (name.removesuffix(self.mark).removesuffix(b".bmp").decode(self.mods.encoding) for name in names)
         plain = (re.sub(r"[^a-z0-9_-]", "", unicodedata.normalize("NFKD", stem).lower())[:40] for stem in stems)
-        return [f"{stem}{mark}.bmp".encode() for stem in unique_names(plain)]
+        return [stem.encode() + self.mark for stem in unique_names(plain)]
 
     def _lacks(self, member: Member, name: bytes) -> bool:
-        return name in self.changed or name not in self.images_of(member)
+        return name.endswith(self.mark) or name not in self.images_of(member)
+
+    def _changes(self, member: Member) -> bool:
+        """Tell whether a set needs a picture, or holds one from an earlier edit of this mesh."""
+        return any(self._lacks(member, name) for name in (*self.pictures, *self.images_of(member)))
 
     def _in_use(self, member: Member) -> Pictures:
         """Return the images of a set that something may still show once the mod is in."""
-        variants = [
-            v for f in (*self.game.characters, *self.game.props) for v in f.variants if v not in self.target.wearers
-        ]
-        if member not in self.sets or any(member in (*variant.textures, variant.mouths) for variant in variants):
+        variants = [variant for figure in (*self.game.characters, *self.game.props) for variant in figure.variants]
+        is_shared = any(member == v.mouths or (member in v.textures and v not in self.target.wearers) for v in variants)
+        if is_shared or member not in self.sets:
             return self.images_of(member)
         return {name: picture for name, picture in self.images_of(member).items() if name in self.pictures}
 
@@ -143,11 +147,11 @@ class Wardrobe:
 
     def _zipped(self, files: dict[bytes, bytes], namesakes: list[Member]) -> dict[bytes, bytes]:
         """Add the changed pictures to a zip's files, and whatever else of these sets it lacks."""
-        files = {name: content for name, content in files.items() if _image_name(name) not in self.changed}
+        files = {name: content for name, content in files.items() if not _image_name(name).endswith(self.mark)}
         held = set(map(_image_name, files))
         layers = [*map(self.images_of, namesakes), self.pictures, *map(self._in_use, namesakes)]
-        wanted = {name: picture for layer in layers for name, picture in layer.items()}
-        wanted |= {name: self.pictures[name] for name in self.changed}
+        wanted = {name: picture for layer in layers for name, picture in layer.items() if not name.endswith(self.mark)}
+        wanted |= {name: picture for name, picture in self.pictures.items() if name.endswith(self.mark)}
         new = sorted(name for name in wanted.keys() - held if name.endswith(b".bmp"))
         return files | {name.removesuffix(b".bmp") + b".dds": encode_dds(_mip_levels(wanted[name])) for name in new}
 
@@ -172,15 +176,15 @@ def _plain(material: cir.Material, pictures: Pictures) -> cir.Material:
     return replace(material, texture_name=b"", red=red, green=green, blue=blue)
 
 
-def _with_images(source: Source, chunks: dict[bytes, biff.Chunk]) -> bytes:
-    """Add palettes with their images to a TM, in place of any that an earlier run added under these names."""
+def _with_images(source: Source, chunks: list[biff.Chunk], mark: bytes) -> bytes:
+    """Add palettes with their images to a TM, in place of any that an earlier run added with this mark."""
 
     def is_outdated(chunk: biff.Chunk) -> bool:
-        return isinstance(chunk.payload, biff.Image) and texture_key(chunk.payload.name) in chunks
+        return isinstance(chunk.payload, biff.Image) and texture_key(chunk.payload.name).endswith(mark)
 
     document = biff.read_biff(source)
     document.chunks = [top for top in document.chunks if not all(map(is_outdated, top.children or [top]))]
     for _, chunk, _ in document.walk():
         chunk.children = [child for child in chunk.children if not is_outdated(child)]
-    document.chunks += chunks.values()
+    document.chunks += chunks
     return b"".join(biff.write_biff(document))
