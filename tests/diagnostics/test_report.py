@@ -35,3 +35,16 @@ def test_a_limit_refuses_with_an_error_that_crosses_processes(found):
     with pytest.raises(InputError, match="limit of 65,000") as caught:
         limits.NODES.check(found, file="big.cir")
     assert pickle.loads(pickle.dumps(caught.value)).diagnostic == caught.value.diagnostic
+
+
+def test_repeats_are_counted_after_the_list_was_extended_cleared_or_pickled():
+    report = Report("hero.cir")
+    report.add(codes.RENAMED("first"))
+    report.include(Report(diagnostics=[codes.RENAMED("second", file="hero.cir")]))
+    for each in (report, pickle.loads(pickle.dumps(report))):
+        each.add(codes.RENAMED("second"))
+        assert [d.count for d in each.diagnostics] == [1, 2]
+    report.diagnostics.clear()
+    for message in ("third", "first", "first"):
+        report.add(codes.RENAMED(message))
+    assert [(d.message, d.count) for d in report.diagnostics] == [("third", 1), ("first", 2)]

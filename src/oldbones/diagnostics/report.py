@@ -1,5 +1,6 @@
 """What an operation read, wrote, measured and has to say."""
 
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct, structs
@@ -9,7 +10,7 @@ from oldbones.diagnostics.errors import LossError
 from oldbones.diagnostics.record import Diagnostic
 
 
-class Report(Struct):
+class Report(Struct, dict=True):
     file: str = ""
     """The file that diagnostics are about unless they name another."""
     inputs: list[Path] = []
@@ -22,16 +23,24 @@ class Report(Struct):
     def add(self, diagnostic: Diagnostic) -> None:
         """Record a diagnostic, or count it again if the same has been said of the same file."""
         new = structs.replace(diagnostic, file=diagnostic.file or self.file)
-        for index, old in enumerate(self.diagnostics):
-            if (old.code, old.message, old.file) == (new.code, new.message, new.file):
-                self.diagnostics[index] = structs.replace(old, count=old.count + new.count)
-                return
-        self.diagnostics.append(new)
+        index = self._places.setdefault(_subject(new), len(self.diagnostics))
+        old = self.diagnostics[index] if index < len(self.diagnostics) else None
+        if old is not None and _subject(old) == _subject(new):
+            self.diagnostics[index] = structs.replace(old, count=old.count + new.count)
+        else:  # the list is public, so a place may be out of date
+            self._places[_subject(new)] = len(self.diagnostics)
+            self.diagnostics.append(new)
+
+    @cached_property
+    def _places(self) -> dict[tuple[str, str, str], int]:
+        """Where each subject stands in `diagnostics`. A file can give rise to tens of thousands."""
+        return {_subject(diagnostic): index for index, diagnostic in enumerate(self.diagnostics)}
 
     def include(self, other: "Report") -> None:
         """Take over all that another report holds."""
         self.inputs += other.inputs
         self.outputs += other.outputs
+        self._places.update({_subject(d): n for n, d in enumerate(other.diagnostics, len(self.diagnostics))})
         self.diagnostics += other.diagnostics
         self.figures |= other.figures
 
@@ -52,3 +61,7 @@ class Report(Struct):
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.diagnostics))
+
+
+def _subject(diagnostic: Diagnostic) -> tuple[str, str, str]:
+    return diagnostic.code, diagnostic.message, diagnostic.file
