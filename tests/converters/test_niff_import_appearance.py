@@ -250,6 +250,12 @@ def test_prim_keys_replace_prim_and_blend_in_srgb(mode, halfway):
     close(curve.values[np.searchsorted(curve.seconds, 10 / 60, "right") - 1], (halfway, 0, 1, 1))
 
 
+def test_a_further_clips_own_material_animation_is_reported():
+    other = Maker()
+    other.mat(block=keyed(2))
+    assert said(Maker().load(anim=[other.source("blink.niff")]), "FEATURE_DROPPED")[0].file == "blink.niff"
+
+
 def test_prim_keys_that_are_baked_into_a_picture_or_never_read_do_not_move():
     scene = painted(color_type0=0x030F0701, block=keyed(2), tex_index=[0])
     assert not scene.clips

@@ -79,6 +79,7 @@ def refusal(maker):
         ("/vtx_groups/0/values/2/1", np.nan, "NOT_FINITE"),
         ("/vtx_groups/1/values/0/0", 2.0**100, "LIMIT_EXCEEDED"),
         ("/weight_groups/1/weight/2", np.inf, "NOT_FINITE"),
+        ("/texs/0/tile_height", 100_000, "LIMIT_EXCEEDED"),
         ("/joints/0/length", np.nan, "NOT_FINITE"),
         ("/anim_groups/0/anims/1/rotate/2", np.nan, "NOT_FINITE"),
         ("/anim_groups/0/anims/2/key", 4, "BAD_VALUE"),

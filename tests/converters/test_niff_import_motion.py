@@ -127,6 +127,14 @@ def test_hermite_slopes_are_per_frame_and_are_baked_to_the_tolerance(max_error):
     assert said(scene, "MOTION_BAKED")
 
 
+def test_baking_allows_for_a_scale_that_starts_small():
+    maker = Maker()
+    maker.obj(shape=maker.shape())
+    maker.obj("node", motion=channels(classical_scale=keys((0, [0.01] * 3), (8, [1] * 3), mode=HERMITE)), shape=0)
+    scene, tau = maker.load(), np.linspace(0, 1, 65)
+    close([world(scene, "node", 8 * t)[0, 0] for t in tau], 0.01 + 0.99 * (3 * tau**2 - 2 * tau**3), 1e-3)
+
+
 def test_slopes_that_nothing_reads_may_be_nan():
     scene = moved_by(channels(translation=keys((0, (0, 0, 0), np.nan), (4, (4, 0, 0), np.nan))))
     close(world(scene, "node", 1)[0, 3], 1)

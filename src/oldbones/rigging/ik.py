@@ -7,11 +7,12 @@ from oldbones.scene.arrays import Floats
 
 _NO_LENGTH = 1e-9
 _X, _Y, _Z = np.eye(3)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def cross(a: Floats, b: Floats) -> Floats:
-    """As `np.cross`, which takes five times as long on short arrays."""
-    return a[..., [1, 2, 0]] * b[..., [2, 0, 1]] - a[..., [2, 0, 1]] * b[..., [1, 2, 0]]
+    """As `np.cross`, which is slow to start on short arrays."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def direction(vectors: Floats, otherwise: Floats) -> Floats:

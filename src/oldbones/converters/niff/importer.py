@@ -4,7 +4,7 @@ import numpy as np
 
 from oldbones.converters.niff.import_codes import MOTION_BAKED
 from oldbones.converters.niff.importing import extras, reach, staging
-from oldbones.converters.niff.importing.baking import EXACT, Levers, Take
+from oldbones.converters.niff.importing.baking import Levers, Take
 from oldbones.converters.niff.importing.graph import Graph
 from oldbones.converters.niff.importing.layout import Layout
 from oldbones.converters.niff.importing.library import Library
@@ -16,6 +16,7 @@ from oldbones.converters.niff.importing.takes import match_nodes, read_rigs
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Report
 from oldbones.files import Source, open_source, unique_names
+from oldbones.rigging.skins import EXACT
 from oldbones.scene import Clip, Curves, Node, Scene
 from oldbones.scene.algebra import compose
 from oldbones.scene.arrays import Floats
@@ -43,14 +44,15 @@ def import_scene(source: Source, options: Options, report: Report) -> Scene:
     to_world = _unflattened(takes[0].start, layout)
     materials, morphs = Materials(library), Morphs(graph, further)
     meshes = [mesh for surface in surfaces for mesh in build_meshes(surface, layout, to_world, materials, morphs)]
-    joints, points = reach.outline(meshes, to_world)
+    _, points = reach.outline(meshes, to_world)
     nodes = _nodes(graph, layout, takes[0].start, drivers, cameras)
     staging.fit_cameras(cameras, nodes[len(nodes) - len(cameras) :], points)
     nodes += staging.light_nodes(graph, points)
 
-    levers = reach.levers(np.array(layout.parents, np.intp), to_world, joints, points, diagonal(points))
-    clips = [_clip(take, takes[0], levers, options, report) for take in takes]
+    clips = [_clip(take, takes[0], reach.levers(take, meshes, diagonal(points)), options, report) for take in takes]
     clips[0].materials = materials.curves
+    for file in files[1:]:
+        materials.report_unplayed(file)
     _complete(clips, [file.source.stem for file in files], morphs)
     if not clips[0].duration:
         del clips[0]

@@ -15,12 +15,10 @@ from oldbones.converters.niff.importing.thinning import rounding, stray, thinned
 from oldbones.converters.niff.importing.tracks import to_seconds
 from oldbones.converters.niff.importing.world import Local
 from oldbones.diagnostics import limits
+from oldbones.rigging.skins import EXACT
 from oldbones.scene import Curves
 from oldbones.scene.algebra import dot, length
 from oldbones.scene.arrays import Flags, Floats, Integers
-
-EXACT = 1e-5
-"""The share of the diagonal below which an error is rounding."""
 
 _INSTANT = 2.0**-21  # of a moment: four steps of a float32, so that the two times stay apart in glTF
 _MOST_HALVINGS = 14
@@ -67,6 +65,12 @@ class Take:
         order = np.argsort(self.seconds, kind="stable")
         return Baked([self._curves(kind, order, rest[kind]) for kind in range(3)], error)
 
+    def largest_scales(self) -> Floats:
+        """Return (nodes, 3) the most that each scale comes to. An error then shows the most."""
+        scales = np.abs(self.start[2])
+        scales[self.nodes[2]] = np.abs(self.keys[2]).max(1)
+        return scales
+
     def _stacked(self, poses: list[Local], count: int) -> list[Floats]:
         result = [
             np.empty((len(nodes), count, start.shape[1])) for nodes, start in zip(self.nodes, self.start, strict=True)
@@ -101,7 +105,7 @@ class Take:
     def _errors(self, levers: Levers) -> Floats:
         """Return (spans,) the most that any one curve's straight line moves a vertex, halfway along."""
         (before, after), half = self.spans.T, np.array(0.5)
-        sizes = np.maximum(length(self.keys[2]).max(1, initial=0), 1e-30)
+        sizes = np.maximum(self.largest_scales()[self.nodes[2]].max(1), 1e-30)
         weights = (
             levers.translation[self.nodes[0]],
             2 * levers.rotation[self.nodes[1]],
@@ -129,11 +133,12 @@ class Take:
 
 def _moments(rig: Rig, layout: Layout, file: str) -> tuple[Floats, Integers]:
     """Return the ascending moments to pose a rig at, and the spans among them to check."""
-    motions = [motion for motion in rig.motions if any(motion.moving_tracks())]
+    moving = [node for node, motion in enumerate(rig.motions) if any(motion.moving_tracks())]
+    motions = [rig.motions[node] for node in moving]
     tracks = [track for motion in motions for track in motion.moving_tracks()]
     moments = [np.zeros(1), *(track.seconds for track in tracks), *(track.jumps() * (1 - _INSTANT) for track in tracks)]
     derived = rig.moving() & (layout.watched(rig) | uniquely_scaled(rig))
-    rows = len(derived) + len(motions)
+    rows = len(derived.union(moving))
     curved = bool(derived) or any(map(_is_curved, motions))
     if curved:
         rate = min((motion.frame_rate for motion in motions), key=_step)

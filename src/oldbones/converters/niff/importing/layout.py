@@ -106,12 +106,15 @@ def _is_even(scale: Track) -> bool:
 
 def _relative(world: World, node: int, parent: int) -> Local:
     state, above, own = world.states[node], world.states[parent], world.locals[node]
-    translation = _undone(above.linear, state.position - above.position)
+    offset = state.position - above.position
     if parent == world.rig.parents[node] and not world.rig.turned_in_world(node):
-        return own._replace(translation=translation)  # with a POSITION constraint alone, it keeps its parent's shear
-    rotation = quaternion(above.rotation.swapaxes(1, 2) @ state.rotation)
-    scale = dot(state.rotation.swapaxes(1, 2), state.linear.swapaxes(1, 2))
-    return Local(translation, rotation, scale / length(above.linear[:, :, 0])[:, None])
+        return own._replace(translation=_undone(above.linear, offset))  # with POSITION alone, it keeps its shear
+    back = np.ascontiguousarray(above.rotation.swapaxes(1, 2))
+    size = 1 if above.linear is above.rotation else length(above.linear[:, :, 0])[:, None]
+    scale = (
+        ONE.values if state.linear is state.rotation else np.einsum("...ij,...ij->...j", state.rotation, state.linear)
+    )
+    return Local(apply(back, offset) / size, quaternion(back @ state.rotation), scale / size)
 
 
 def _undone(linear: Floats, vectors: Floats) -> Floats:

@@ -17,16 +17,25 @@ from oldbones.converters.niff.importing.textures import Tile, read_tile
 from oldbones.converters.niff.importing.thinning import thinned
 from oldbones.converters.niff.importing.tracks import HOLD, LINEAR, Track, to_seconds
 from oldbones.diagnostics import limits
-from oldbones.formats.niff.appearance import LIGHT_GLOBAL, LIGHT_LOCAL, SMOOTH, USE_HILIGHT, USE_REFLECT, Mat
+from oldbones.diagnostics.codes import FEATURE_DROPPED
+from oldbones.formats.niff.appearance import (
+    LIGHT_GLOBAL,
+    LIGHT_LOCAL,
+    MAT_TYPE_NIFF,
+    SMOOTH,
+    USE_HILIGHT,
+    USE_REFLECT,
+    Mat,
+)
 from oldbones.formats.niff.graph import Obj
 from oldbones.scene import Image, Material, MaterialCurve
 from oldbones.scene.appearance import to_linear
 from oldbones.scene.arrays import Bytes, Floats
-from oldbones.scene.clip import separate
 
 _GENERATED_ST = USE_HILIGHT | USE_REFLECT
 _LIT = LIGHT_LOCAL | LIGHT_GLOBAL | _GENERATED_ST
 _WHITE = np.ones(4)
+_BYTES_PER_COLOUR_KEY = 64
 
 
 class Look(NamedTuple):
@@ -62,39 +71,46 @@ class Materials:
         use = _Use(mat, 1 + two_cycles(obj), alpha_mode(obj), double_sided)
         if use not in self._looks:
             self.materials.append(Material("default", double_sided=double_sided, alpha_mode=use.alpha_mode))
-            self._looks[use] = self._fill_last(mat, use) if mat else Look(len(self.materials) - 1)
+            index = len(self.materials) - 1
+            self._looks[use] = self._fill(index, mat, _combiner(mat.record, use)) if mat else Look(index)
         return self._looks[use]
 
-    def _fill_last(self, found: Found, use: _Use) -> Look:
+    def report_unplayed(self, clip_file: NiffFile) -> None:
+        """A further clip moves nodes and shapes. Its materials are not the model's."""
+        niff = clip_file.niff
+        if count := sum(_prims(mat).moves for mat in niff.mats) + sum(bool(tex.tex_anim) for tex in niff.texs):
+            message = "the animated colours and textures of a further clip are left out"
+            self.library.say(FEATURE_DROPPED, message, clip_file, count=count)
+
+    def _fill(self, index: int, found: Found, combiner: Combiner) -> Look:
         mat: Mat = found.record
-        index, material, lit = len(self.materials) - 1, self.materials[-1], bool(mat.shade_type & _LIT)
-        alpha_words = () if use.alpha_mode == "OPAQUE" else (mat.alpha_type0, mat.alpha_type1)[: use.cycles]
-        combiner = Combiner(mat.mat_type != 0, lit, (mat.color_type0, mat.color_type1)[: use.cycles], alpha_words)
-        texs = self._texs(found)
-        first, second = (tex and self._tile(tex, found.file) for tex in (*texs, None, None)[:2])
-        tile, prims = None if mat.shade_type & _GENERATED_ST else first, _prims(mat)
-        inputs = Inputs(_shade(mat) if lit else _WHITE, prims.values, _WHITE if tile else _mean(first), _mean(second))
+        material, texs, prims = self.materials[index], self._texs(found), _prims(mat)
+        tile, tex0, tex1 = self._texture_inputs(found, texs)
+        inputs = Inputs(_shade(mat) if combiner.lit else _WHITE, prims.values, tex0, tex1)
         base = BaseColour(combiner, inputs, has_picture=tile is not None)
 
-        material.name, material.unlit = found.name, not lit
+        material.name, material.unlit = found.name, not combiner.lit
         material.colour = tuple(linear_colours(base.factors(prims.values[:1]))[0].tolist())
-        if lit:
-            material.emission = tuple(to_linear(np.array(mat.block.emission[:3])).tolist())
+        material.emission = tuple(to_linear(np.array(mat.block.emission[:3]) * combiner.lit).tolist())
+        material.extras = {"niff": plain_record(found) | {"texs": [tex and plain_record(tex) for tex in texs]}}
         if tile and base.textured:
             material.texture = replace(tile.texture, image=self._image(tile, base.picture(tile.pixels), found.file))
             if tile.scroll:
-                self.curves.append(MaterialCurve(index, "uv_offset", *_strictly_rising(*tile.scroll), held=True))
+                self.curves.append(MaterialCurve(index, "uv_offset", *tile.scroll, held=True))
         if prims.moves:
-            self._animate_colour(found, base, prims)
-        material.extras = {"niff": plain_record(found) | {"texs": [tex and plain_record(tex) for tex in texs]}}
-        if first and not tile:
-            self._approximated("a highlight or reflection map counts as its mean colour", found)
+            self._animate_colour(index, found, base, prims)
+        channels = combiner.vertex_channels(), combiner.triangle_channels()
+        return Look(index, bool(mat.shade_type & SMOOTH), material.texture is not None, *channels)
+
+    def _texture_inputs(self, mat: Found, texs: list[Found | None]) -> tuple[Tile | None, Floats, Floats]:
+        """Return the one tile that ST maps onto the surface, and the plain colours that stand for TEX0 and TEX1."""
+        first, second = (self._tile(tex, mat.file) if tex else None for tex in (*texs, None, None)[:2])
         if second:
-            self._approximated("a second texture counts as its mean colour", found)
-        smooth = bool(mat.shade_type & SMOOTH)
-        return Look(
-            index, smooth, material.texture is not None, combiner.vertex_channels(), combiner.triangle_channels()
-        )
+            self._approximated("a second texture counts as its mean colour", mat)
+        if first and mat.record.shade_type & _GENERATED_ST:
+            self._approximated("a highlight or reflection map counts as its mean colour", mat)
+            return None, _mean(first), _mean(second)
+        return first, _WHITE, _mean(second)
 
     def _texs(self, found: Found) -> list[Found | None]:
         """Return TEX0 and TEX1. External ones fill the links that are NONE, and then follow."""
@@ -121,22 +137,26 @@ class Materials:
         self._bytes += size
         limits.DECODED_BYTES.check(self._bytes, file=file.source.name)
 
-    def _animate_colour(self, found: Found, base: BaseColour, prims: Track) -> None:
+    def _animate_colour(self, index: int, found: Found, base: BaseColour, prims: Track) -> None:
         """The console blends keys in sRGB and glTF in linear light, so a blend gets a key on every frame."""
         if "baked" in base.forms:
             self._approximated("a keyed colour that is mixed into a texture keeps its first key", found)
         keys = found.record.block.prim_keys["key"]
         seconds = to_seconds(np.arange(keys[-1] + 1))
-        self._spend(64 * len(seconds), found.file)
+        self._spend(_BYTES_PER_COLOUR_KEY * len(seconds), found.file)
         colours = linear_colours(base.factors(prims.sample(seconds)))
         if (colours != colours[0]).any():
             curve = thinned(np.zeros(1, np.intp), seconds, colours[None], np.array([prims.steps]))
-            self.curves.append(
-                MaterialCurve(len(self.materials) - 1, "colour", curve.seconds, curve.values, prims.steps)
-            )
+            self.curves.append(MaterialCurve(index, "colour", curve.seconds, curve.values, prims.steps))
 
     def _approximated(self, message: str, mat: Found) -> None:
         self.library.say(LOOK_APPROXIMATED, message, mat.file, mat.ref.path)
+
+
+def _combiner(mat: Mat, use: _Use) -> Combiner:
+    alpha_words = () if use.alpha_mode == "OPAQUE" else (mat.alpha_type0, mat.alpha_type1)
+    colour_words, lit = (mat.color_type0, mat.color_type1), bool(mat.shade_type & _LIT)
+    return Combiner(mat.mat_type != MAT_TYPE_NIFF, lit, colour_words[: use.cycles], alpha_words[: use.cycles])
 
 
 def _shade(mat: Mat) -> Floats:
@@ -155,7 +175,3 @@ def _prims(mat: Mat) -> Track:
 
 def _mean(tile: Tile | None) -> Floats:
     return tile.pixels.mean((0, 1)) / 255 if tile else _WHITE
-
-
-def _strictly_rising(seconds: Floats, values: Floats) -> tuple[Floats, Floats]:
-    return (seconds if np.diff(seconds).all() else separate(seconds)), values

@@ -10,14 +10,13 @@ from oldbones.converters.niff.importing.graph import Graph
 from oldbones.converters.niff.importing.pools import Pool
 from oldbones.converters.niff.importing.surfaces import Surface, geometry_of
 from oldbones.converters.niff.importing.takes import ClipFile
-from oldbones.converters.niff.importing.tracks import to_seconds
+from oldbones.converters.niff.importing.tracks import kept_apart, to_seconds
 from oldbones.diagnostics import limits
 from oldbones.diagnostics.codes import FEATURE_DROPPED
 from oldbones.formats.niff.geometry import Reference
 from oldbones.scene import Curve, Mesh, Morph, MorphChannel
 from oldbones.scene.algebra import dot, unit
 from oldbones.scene.arrays import Floats, Integers
-from oldbones.scene.clip import separate
 
 _BYTES_PER_OFFSET = 24
 _BYTES_PER_TARGET = 4096  # of records and JSON
@@ -96,9 +95,7 @@ class Morphs:
             return None
         frames, first = frames_of(found.record.vtx_group), 0 if clip else 1
         self._spend(len(frames) * _BYTES_PER_TARGET, found)
-        seconds = to_seconds(np.array(frames))
-        if not np.diff(seconds).all():
-            seconds = separate(seconds).astype(np.float64)
+        seconds = kept_apart(to_seconds(np.array(frames)))
         channels = range(len(self.channels), len(self.channels) + len(frames) - first)
         peak, prefix = np.array([[0.0], [1.0], [0.0]]), f"{found.file.source.stem}_" if clip else ""
         for entry, channel in enumerate(channels, first):

@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from oldbones.converters.niff.importing.baking import Levers
+from oldbones.converters.niff.importing.baking import Levers, Take
 from oldbones.scene import Mesh
-from oldbones.scene.algebra import length
+from oldbones.scene.algebra import compose, length
 from oldbones.scene.arrays import Floats, Integers
-from oldbones.scene.posing import by_joint
+from oldbones.scene.posing import accumulate, by_joint
 from oldbones.scene.tree import depth_first
 
 _SAMPLE = 4096  # vertices of a mesh that stand for all, since these are estimates
@@ -23,8 +23,11 @@ def outline(meshes: list[Mesh], to_world: Floats) -> tuple[Integers, Floats]:
     return np.concatenate(joints), np.concatenate(points)
 
 
-def levers(parents: Integers, to_world: Floats, joints: Integers, points: Floats, size: float) -> Levers:
+def levers(take: Take, meshes: list[Mesh], size: float) -> Levers:
     """A node's reach is the farthest of its own vertices, or a child's reach beyond that child."""
+    parents = np.array(take.layout.parents, np.intp)
+    to_world = accumulate(compose(take.start[0], take.start[1], take.largest_scales()), parents)
+    joints, points = outline(meshes, to_world)
     origins, own = to_world[:, :3, 3], np.full(len(parents), -np.inf)
     np.maximum.at(own, joints, length(points - origins[joints]))
     reach, bones, above = [*own.tolist(), 0], length(origins - origins[parents]).tolist(), parents.tolist()

@@ -20,7 +20,7 @@ from oldbones.scene.arrays import Integers
 
 _GROUPS = ("vtx_group", "vtx_nv_group", "tri_nv_group", "vtx_color_group", "tri_color_group")
 """In the order of `Sets`. Every kind of set names its fields after these."""
-_BYTES_PER_COPY = 32
+_BYTES_PER_COPY = 8  # of a corner for each driver, at the least
 _Driver = Ref | External | None
 
 
@@ -96,7 +96,7 @@ def _geometry(graph: Graph, node: int, found: Found) -> Geometry:
         corner_sets = _part_numbers(record, corners["kind_of_envelope_part"], corners["envelope_part_index"])
         face_weights, corner_weights = tris["weight_index_tri"], corners["weight_index"]
     copies = (3 * len(tris) + len(sets)) * max(len(part.drivers) for part in (*sets, _EMPTY))
-    limits.DECODED_BYTES.check(copies * _BYTES_PER_COPY // 4, file=found.file.source.name, path=found.ref.path)
+    limits.DECODED_BYTES.check(copies * _BYTES_PER_COPY, file=found.file.source.name, path=found.ref.path)
     return Geometry(
         found.file.pools,
         _tables([*sets, _EMPTY], graph, node),

@@ -9,6 +9,7 @@ from oldbones.converters.niff.import_codes import LOOK_APPROXIMATED, MEANING_GUE
 from oldbones.converters.niff.importing.file import Found, externals
 from oldbones.converters.niff.importing.library import Library
 from oldbones.converters.niff.importing.stored_keys import scroll_seconds
+from oldbones.converters.niff.importing.tracks import kept_apart
 from oldbones.diagnostics import limits
 from oldbones.diagnostics.codes import CYCLE, TEXTURE_MISSING
 from oldbones.formats.niff.appearance import CiImg, ColorPalette, Tex, TexTracks
@@ -48,7 +49,11 @@ def read_tile(found: Found, library: Library) -> Tile | None:
         return None
     tracks, (height, width) = _tracks(tex), image.shape[:2]
     size = _first(tracks.tile_width) or width, _first(tracks.tile_height) or height
-    limits.PICTURE_SIDE.check(max(size), file=found.file.source.name, path=found.ref.path)
+    if max(size) > limits.PICTURE_SIDE.most:
+        path = f"{found.ref.path}/{'tracks/' if tex.tex_anim else ''}tile_{'width' if size[0] > size[1] else 'height'}"
+        limits.PICTURE_SIDE.check(
+            max(size), file=found.file.source.name, path=path, offset=found.file.where.offset(path)
+        )
     x, y = _first(tracks.offset_x), _first(tracks.offset_y)
     if x or y:
         message = "a tile's offset is counted from the image's bottom left, where its stored rows start"
@@ -89,7 +94,7 @@ def _animate(tile: Tile, found: Found, image_size: tuple[int, int], library: Lib
         if (shifts.any(0) & ~(repeats & np.equal(tile.pixels.shape[1::-1], image_size))).any():
             lost.append("a tile that scrolls over part of its image, or does not repeat, keeps its first offset")
         elif shifts.any():
-            tile.scroll = Scroll(seconds, shifts / image_size * (1, -1))
+            tile.scroll = Scroll(kept_apart(seconds), shifts / image_size * (1, -1))
     for message in lost:
         library.say(LOOK_APPROXIMATED, message, found.file, found.ref.path)
 

@@ -5,6 +5,7 @@ from msgspec import Struct
 
 from oldbones.scene.algebra import slerp
 from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.clip import separate
 
 HOLD, LINEAR, HERMITE, SLERP = range(4)
 CONSOLE_RATE = 60
@@ -17,6 +18,11 @@ def to_seconds(frames: Floats | Integers, frame_rate: int = 1) -> Floats:
     """Each is one division of whole numbers, so that equal moments of different rates are equal floats."""
     frames = np.asarray(frames, np.float64)
     return frames / frame_rate if frame_rate >= LOWEST_PLAIN_RATE else frames * max(frame_rate, 1) / CONSOLE_RATE
+
+
+def kept_apart(seconds: Floats) -> Floats:
+    """Make two keys on one frame a jump that glTF can hold."""
+    return seconds if np.diff(seconds).all() else separate(seconds).astype(np.float64)
 
 
 class Track(Struct, eq=False, frozen=True):

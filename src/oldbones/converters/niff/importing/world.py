@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from oldbones.converters.niff.importing.motion import ONE, UNTURNED, ZERO
 from oldbones.converters.niff.importing.rig import Chain, Rig
 from oldbones.rigging.ik import basis, bend, cross, direction, normal_to
 from oldbones.scene.algebra import apply, length, rotation_matrix
@@ -28,10 +29,11 @@ class State(NamedTuple):
     position: Floats
     rotation: Floats
     linear: Floats
-    """The rotation with all classical scales in it."""
+    """The rotation with all classical scales in it. If there are none, it is the same array."""
 
 
-_SCENE = State(np.zeros((1, 3)), np.eye(3)[None], np.eye(3)[None])
+_IDENTITY = np.eye(3)[None]
+_SCENE = State(ZERO.values, _IDENTITY, _IDENTITY)
 
 
 class World:
@@ -68,7 +70,9 @@ class World:
 
     def _position(self, node: int, parent: int) -> Floats:
         start = self.states[self.rig.motions[node].targets.get("position", parent)].position
-        return start + apply(self.states[parent].linear, self.unique_scales[parent] * self.locals[node].translation)
+        if (translation := self.locals[node].translation) is ZERO.values:
+            return start
+        return start + apply(self.states[parent].linear, self.unique_scales[parent] * translation)
 
     def _placed(self, node: int, parent: int) -> State:
         """Constraints come first, so that a node's own rotation turns it after they have aimed it."""
@@ -80,8 +84,12 @@ class World:
             up = self.states[targets["upvector"]].position - position if "upvector" in targets else None
             ahead = self.states[targets["direction"]].position - position
             rotation = linear = basis(ahead, above.rotation[..., 1] if up is None else up)
-        turn = rotation_matrix(self.locals[node].rotation)
-        return State(position, rotation @ turn, linear @ (turn * self.locals[node].scale[:, None]))
+        _, turn, scale = self.locals[node]
+        if turn is not UNTURNED.values:
+            matrix, unscaled = rotation_matrix(turn), linear is rotation
+            rotation = rotation @ matrix
+            linear = rotation if unscaled else linear @ matrix
+        return State(position, rotation, linear if scale is ONE.values else linear * scale[:, None])
 
     def _bone_length(self, chain: Chain, bone: int) -> Floats:
         """Only a Joint's own unique scale lengthens its bone."""
