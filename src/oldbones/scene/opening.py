@@ -9,5 +9,10 @@ def opening_clip(scene: Scene, name: str | None = None) -> Clip | None:
     if name is not None:
         return scene.clip(name)
     lasting = [clip for clip in scene.clips if clip.duration > 0] or scene.clips
-    idle = sorted((clip for clip in lasting if "idle" in clip.name.casefold()), key=lambda clip: len(clip.name))
-    return next(iter(idle or lasting), None)
+    return idle_clip(lasting) or next(iter(lasting), None)
+
+
+def idle_clip(clips: list[Clip]) -> Clip | None:
+    return min(
+        (clip for clip in clips if "idle" in clip.name.casefold()), key=lambda clip: len(clip.name), default=None
+    )

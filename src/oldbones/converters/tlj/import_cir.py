@@ -22,7 +22,7 @@ from oldbones.rigging.bind import bind_pose, resting_in, start_pose
 from oldbones.scene import Material, Mesh, Node, Scene, Texture
 from oldbones.scene.appearance import to_linear
 from oldbones.scene.arrays import Extras
-from oldbones.scene.opening import opening_clip
+from oldbones.scene.opening import idle_clip
 from oldbones.scene.posing import local_pose
 from oldbones.scene.tree import depth_first
 
@@ -124,7 +124,12 @@ def _vertices_by_joint(meshes: list[Mesh]) -> Counter[int]:
 
 
 def _rest_in_first_frame(scene: Scene) -> None:
-    translations, rotations, _ = local_pose(scene, opening_clip(scene))
+    """Start from the idle clip, or else the one that starts most like the others: the likeliest to stand upright."""
+    idle = idle_clip(scene.clips)
+    poses = [local_pose(scene, clip) for clip in ([idle] if idle else scene.clips)]
+    turns = np.array([rotations for _, rotations, _ in poses])
+    likeness = np.einsum("cni,nij,cnj->c", turns, np.einsum("cni,cnj->nij", turns, turns), turns)
+    translations, rotations, _ = poses[int(likeness.round(6).argmax())]
     for node, translation, rotation in zip(scene.nodes, translations.tolist(), rotations.tolist(), strict=True):
         node.translation, node.rotation = tuple(translation), tuple(rotation)
 
