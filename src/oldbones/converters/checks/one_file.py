@@ -1,0 +1,126 @@
+"""All the faults of one file: those of its structure, of its format's rules, and of the model that it makes."""
+
+from collections.abc import Callable
+from typing import Any
+
+from msgspec.structs import replace
+
+from oldbones.binary import Locator, decode, decoded
+from oldbones.converters.checks import engine
+from oldbones.converters.checks.codes import WINDING_DISAGREES
+from oldbones.converters.checks.niff_meshes import mesh_faults
+from oldbones.converters.checks.sdk import sdk_findings
+from oldbones.converters.checks.structure import Faults, gathered, structure_faults
+from oldbones.converters.checks.winding import inside_out
+from oldbones.converters.niff.faults import faults as niff_faults
+from oldbones.converters.niff.importing.file import NiffFile
+from oldbones.converters.options import Options
+from oldbones.converters.registry import IMPORTERS, importer_for
+from oldbones.converters.tlj import codes
+from oldbones.converters.tlj.faults import faces_of
+from oldbones.converters.tlj.textures import texture_key
+from oldbones.diagnostics import Diagnostic, InputError, Report
+from oldbones.diagnostics.codes import NOTHING_TO_CONVERT, TEXTURE_MISSING
+from oldbones.files import Source
+from oldbones.formats.documents import KINDS
+from oldbones.formats.identify import by_suffix, identify
+from oldbones.formats.niff.container import Niff
+from oldbones.formats.niff.graph import CULL_FRONT
+from oldbones.formats.tlj.cir import Cir
+from oldbones.formats.tlj.words import ENCODING
+from oldbones.formats.tlj.xarc import Xarc
+from oldbones.scene import Mesh
+from oldbones.scene.validate import validate
+
+_RULES: dict[str, Callable[[Any, Locator], Faults]] = {
+    "cir": engine.of_cir,
+    "ani": engine.of_ani,
+    "tm": engine.of_tm,
+    "biff": engine.of_prop,
+    "xmg": engine.of_xmg,
+    "xrc": engine.of_xrc,
+    "xarc": engine.of_xarc,
+}
+_ABOUT_NEIGHBOURS = {codes.NO_CLIPS.name, codes.PARTS_UNPLACED.name, TEXTURE_MISSING.name}
+
+
+def check_file(source: Source, options: Options, report: Report, archive: Xarc | None = None) -> None:
+    """Add a file's faults to a report, and those of an archive's members. `archive` is the one that holds it."""
+    found: list[Diagnostic] = []
+    document = where = None
+    try:
+        format = identify(source)
+        if format in KINDS:
+            document, where = decode(KINDS[format].record, source), Locator(source, KINDS[format].record)
+            for fault in _document_faults(format, document, where, options, archive):
+                found.append(fault)  # one by one, to keep those that come before an error is raised
+        if format in IMPORTERS and not any(fault.severity == "error" for fault in found):
+            known = {fault.code for fault in found}
+            found += [f for f in _model_faults(source, document, options) if f.code not in known]
+    except InputError as error:
+        found.append(error.diagnostic)
+    report.diagnostics += [_placed(fault, source, document, where) for fault in found]
+    report.figures["files"] = report.figures.get("files", 0) + 1
+    for member in document.members if isinstance(document, Xarc) and archive is None else ():
+        if by_suffix(name := decoded(member.name, options.encoding or ENCODING)):
+            check_file(Source(f"{source.name}/{name}", member.data), options, report, document)
+
+
+def _document_faults(format: str, document: Any, where: Locator, options: Options, archive: Xarc | None) -> Faults:
+    yield from structure_faults(document, where)
+    if format == "niff":
+        yield from niff_faults(document, where.source, options)
+        yield from mesh_faults(NiffFile(where.source, document, options))
+        yield from gathered(where, sdk_findings(document))
+    else:
+        yield from _RULES[format](document, where)
+    if format == "xrc" and archive is not None:
+        yield from engine.missing_members(document, where, archive)
+
+
+def _model_faults(source: Source, document: Any, options: Options) -> Faults:
+    """Yield what loading finds. Its losses and notes are about conversion, and no faults of the file."""
+    loading = Report(source.name)
+    try:
+        scene = replace(importer_for(source)(source, options, loading), report=loading)
+        validate(scene)
+        for mesh, share in inside_out(scene):
+            if (path := _path_of(mesh, document)) is not None:
+                message = f"{share:.0%} of the triangles of {mesh.name!r} face against their normals"
+                loading.add(WINDING_DISAGREES(message, path=path))
+    except InputError as error:
+        loading.add(error.diagnostic)
+    for fault in loading.errors + [found for found in loading.warnings if found.severity == "warning"]:
+        if fault.code != NOTHING_TO_CONVERT.name and (source.path or fault.code not in _ABOUT_NEIGHBOURS):
+            yield fault
+
+
+def _placed(fault: Diagnostic, source: Source, document: Any, where: Locator | None) -> Diagnostic:
+    """Fill in the file, field and offset where an importer left them out."""
+    fault = replace(fault, file=fault.file or source.name)
+    if where is None or fault.file != source.name or fault.offset is not None:
+        return fault
+    path = fault.path or _cir_path(fault, document)
+    return replace(fault, path=path, offset=where.offset(path) if path else None)
+
+
+def _path_of(mesh: Mesh, document: Any) -> str | None:
+    """Return the field that a mesh came from, or None if it is meant to be seen from behind."""
+    if isinstance(document, Cir):
+        return next(f"{path}/triangles" for path, face in faces_of(document) if face.material_index == mesh.material)
+    if isinstance(document, Niff) and mesh.node < len(document.objs):
+        link = document.objs[mesh.node].obj_shape_link
+        if link < len(document.shapes):
+            return None if document.shapes[link].shape_type & CULL_FRONT else f"/shapes/{link}/shape_tri_link"
+    return ""
+
+
+def _cir_path(fault: Diagnostic, document: Any) -> str:
+    """Place what the importer says of a CIR as a whole."""
+    if not isinstance(document, Cir):
+        return ""
+    if fault.code == TEXTURE_MISSING.name:
+        for index, material in enumerate(document.materials):
+            if (name := texture_key(material.texture_name)) and decoded(name, ENCODING) in fault.message.lower():
+                return f"/materials/{index}/texture_name"
+    return "/groups" if fault.code in (codes.WINDING_REVERSED.name, codes.NORMALS_REBUILT.name) else "/joints"
