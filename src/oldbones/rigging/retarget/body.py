@@ -43,7 +43,7 @@ class Body(Struct, eq=False):
 def picked(table: csr_array, rows: Integers, columns: Integers) -> Floats:
     """Index a sparse table with arrays that broadcast, as a dense one can be."""
     rows, columns = np.broadcast_arrays(rows, columns)
-    return np.reshape(table[rows.ravel(), columns.ravel()], rows.shape)
+    return np.reshape(table[rows.flatten(), columns.flatten()], rows.shape)
 
 
 def edges_of(triangles: Integers) -> Integers:

@@ -161,6 +161,8 @@ class _Fitter:
     def _head(self, head: int, trunk: _Segment) -> _Segment:
         """All below the head takes the original's height from its joints, so the head must make up the rest."""
         pivot = self.ours.origins[head]
+        if not self.ours.is_blended(head):  # with no neck to stretch, it would float above the shoulders
+            self.goals[head] = trunk.target + trunk.turn @ trunk.stretch @ (pivot - trunk.pivot)
         height = self.scale * (self.model.top - pivot @ self.model.up)
         wanted, slack = self.original.top - self.goals[head] @ self.original.up, _HEIGHT_SLACK * self.height
         if self.upright and height > 0 and self.driven[head] == self.original.head:

@@ -29,7 +29,7 @@ _CAUTION = 2.0  # no weight changes by more than 1 / (2 √caution)
 def following(
     table: Floats, columns: Integers, points: Floats, found: Closest, matched: Flags, original: Body
 ) -> csr_array:
-    """Return (n, nodes) weights for (n, 3) points, from an (n, columns) table of them. Only `matched` rows are tuned."""
+    """Return (n, nodes) weights for (n, 3) points, from an (n, columns) table. Only `matched` rows are tuned."""
     slots = np.argsort(-table, 1, kind="stable")[:, : _MOST_JOINTS + 1]
     weights = np.take_along_axis(table, slots, 1)
     if slots.shape[1] > _MOST_JOINTS:  # taking most of the first one dropped from all leaves no step where two swap

@@ -74,7 +74,7 @@ def read_map(source: Source, model: Anatomy, original: Anatomy) -> Integers:
 
 
 def _on_skeleton(targets: Integers, model: Anatomy, original: Anatomy) -> Integers:
-    """Hand the target of a joint that moves nothing down to the first below it that does, and see that the root has one."""
+    """Pass the target of a joint that moves nothing to the first below it that does. The root always gets one."""
     skeleton, parents = model.skeleton, model.skeleton.body.scene.parents
     result, known = np.full_like(targets, FOLD), set(skeleton.joints)
     for joint in skeleton.joints:

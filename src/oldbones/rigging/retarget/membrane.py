@@ -47,7 +47,7 @@ class Membrane:
         return connected_components(self._links, directed=False)[1]
 
     def smoother(self, reach: float | Floats, free: Flags) -> Callable[[Floats], Floats]:
-        """Return a function from (vertices, n) values to smooth ones for the `free` vertices. The others hold theirs."""
+        """Return a function from (vertices, n) values to smooth ones for the `free` vertices. Others are held."""
         links, pull = self._links[np.flatnonzero(free)], (self._masses / reach**2)[free]
         system = (diags(links.sum(1) + pull) - links[:, free]).tocsc()
         solver, held = splu(system, "MMD_AT_PLUS_A", 0, options={"SymmetricMode": True}), links[:, ~free]
