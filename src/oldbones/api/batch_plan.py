@@ -13,7 +13,7 @@ from oldbones.api.inputs import Model, find_models, picked
 from oldbones.api.ledger import Ledger, digest_of, file_state
 from oldbones.api.models import encode_scene
 from oldbones.converters.options import Options
-from oldbones.diagnostics import InputError, Report, UsageError
+from oldbones.diagnostics import InputError, OutputError, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE, NOTHING_TO_CONVERT
 from oldbones.files import Outputs, StrPath, legal_file_name, open_source, write_files
 from oldbones.formats.identify import by_suffix, identify
@@ -148,7 +148,10 @@ def run_job(job: Job) -> Result:
     drafts = {}
     for name, chunks in outputs.items():
         path, pieces = job.drafts / os.urandom(8).hex(), list(chunks)
-        write_files({path: pieces}, Report())
+        try:
+            write_files({path: pieces}, Report())
+        except OutputError as error:  # the draft's own name would tell nobody anything
+            raise OutputError(replace(error.diagnostic, file=str((job.folder / job.name).parent / name))) from error
         drafts[name] = Draft(path, digest_of(pieces))
     return Result(drafts, report)
 

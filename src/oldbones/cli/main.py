@@ -4,10 +4,15 @@ import argparse
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
 from oldbones import __version__
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import NoReturn, TextIO
 
 COMMANDS = {
     "convert": "files, folders, archives or a game install, to another format",
@@ -31,6 +36,13 @@ _EXAMPLES = """examples:
 `oldbones COMMAND --help` has more. A file or folder given with no command is converted."""
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> "NoReturn":
+        from oldbones.diagnostics import printable
+
+        super().error(printable(message))  # a wildcard can make any file's name an argument
+
+
 def main(arguments: list[str] | None = None) -> int:
     """Run one command. Return 0 when done, 1 for bad input or a failed check, and 2 for bad usage."""
     arguments = sys.argv[1:] if arguments is None else arguments
@@ -43,7 +55,7 @@ def main(arguments: list[str] | None = None) -> int:
         overview.print_help(sys.stderr)
         return 2
     command = import_module(f"oldbones.cli.commands.{name}")
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         f"oldbones {name}", description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     command.configure(parser)
@@ -61,7 +73,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _overview() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         "oldbones",
         description="Move animated characters between The Longest Journey's CIR, the Nintendo 64's NIFF and glTF.",
         epilog=_EXAMPLES,
@@ -78,17 +90,33 @@ def run() -> None:
     """Be the `oldbones` program: set up the process, run `main` and exit."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool costs a quarter of numpy's import
     gc.set_threshold(100_000)  # collections during imports find nothing
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")  # a legacy console lacks many letters
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` tidies up as Ctrl-C does
+    sys.stdout, sys.stderr = _usable(sys.stdout), _usable(sys.stderr)
     try:
         status = main()
         sys.stdout.flush()
     except KeyboardInterrupt:
-        print("oldbones: stopped", file=sys.stderr)
-        status = 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 1
+        status = _give_up(130, "stopped")
+    except BrokenPipeError:  # as after `| head`, which is nothing to complain of
+        status = _give_up(1)
+    except OSError as error:  # stdout goes to a full disk, say
+        status = _give_up(1, str(error))
     gc.freeze()  # spares the collector a last walk over every module
     sys.exit(status)
+
+
+def _usable(stream: "TextIO | None") -> "TextIO":
+    stream = stream or open(os.devnull, "w", encoding="utf-8")  # noqa: PTH123, SIM115 (the program began without it)
+    if isinstance(stream, io.TextIOWrapper):
+        stream.reconfigure(errors="backslashreplace")  # a legacy console lacks many letters
+    return stream
+
+
+def _give_up(status: int, reason: str = "") -> int:
+    """Say why, if anyone is listening. Python flushes both streams on leaving, so a broken one is led to nowhere."""
+    for stream, text in ((sys.stdout, ""), (sys.stderr, reason and f"oldbones: {reason}\n")):
+        try:
+            print(text, end="", file=stream, flush=True)
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    return status

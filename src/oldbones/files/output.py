@@ -3,12 +3,13 @@
 import os
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 
 from oldbones.diagnostics import OutputError, Report
 from oldbones.diagnostics.codes import OUTPUT_EXISTS, OUTPUT_IS_INPUT, UNWRITABLE
 from oldbones.files.names import folded
-from oldbones.files.source import find
+from oldbones.files.source import Listing
 
 Chunks = Iterable[bytes | bytearray | memoryview]
 """One file's content, in pieces that are written without being joined."""
@@ -37,13 +38,14 @@ def write_files(files: Mapping[Path, Chunks | Path], report: Report, *, force: b
                 undo.callback(_discard, drafts[path])
                 _fill(drafts[path], chunks)
             for path, draft in drafts.items():
-                old = existing.get(path)
-                if old is not None and (old != path or len(files) > 1):  # a lone replace needs no way back
-                    backups.append(old.replace(_hidden_neighbour(path, "old")))
-                    undo.callback(backups[-1].replace, old)
-                draft.replace(path)
-                if old is None or backups:
+                if (old := existing.get(path)) is None:
                     undo.callback(_discard, path)
+                elif old.name != path.name:
+                    undo.callback(old.replace(path).replace, old)
+                if old is not None and len(files) > 1:  # a lone replace needs no way back
+                    backups.append(_backed_up(path))
+                    undo.callback(_restore, backups[-1], path)
+                draft.replace(path)
             undo.pop_all()
     except OSError as error:
         raise OutputError(UNWRITABLE(error.strerror or str(error), file=str(path))) from error
@@ -54,12 +56,12 @@ def write_files(files: Mapping[Path, Chunks | Path], report: Report, *, force: b
 
 def _files_in_the_way(paths: Iterable[Path], inputs: list[Path], force: bool) -> dict[Path, Path]:
     """Map each output to the file that it would replace, having checked that it may."""
-    existing, seen = {}, set()
+    existing, seen, listing = {}, set(), cache(Listing)
     for path in paths:
         if folded(str(path)) in seen:
             raise OutputError(UNWRITABLE("two outputs have this name, but for letter case", file=str(path)))
         seen.add(folded(str(path)))
-        if (old := find(path.parent, path.name)) is None:
+        if (old := listing(path.parent).find(path.name)) is None:
             continue
         if old.is_dir():
             raise OutputError(UNWRITABLE("a folder has this name", file=str(old)))
@@ -80,6 +82,21 @@ def _fill(draft: Path, content: Chunks | Path) -> None:
     else:
         with draft.open("xb") as file:
             file.writelines(content)
+
+
+def _backed_up(path: Path) -> Path:
+    """Give a file a second, hidden name. It keeps its own, so that a kill at any moment leaves a whole file there."""
+    backup = _hidden_neighbour(path, "old")
+    try:
+        backup.hardlink_to(path)
+    except OSError:  # FAT has no links
+        path.replace(backup)
+    return backup
+
+
+def _restore(backup: Path, path: Path) -> None:
+    backup.replace(path)
+    _discard(backup)  # renaming does nothing while both are names of one file
 
 
 def _make_folder(folder: Path, undo: ExitStack) -> None:

@@ -1,6 +1,7 @@
 """Inputs, and finding the files beside them in any letter case."""
 
 import os
+from functools import cached_property
 from io import FileIO
 from pathlib import Path, PurePath
 from stat import S_ISREG
@@ -78,12 +79,25 @@ def find(folder: Path, *parts: str) -> Path | None:
     Parts are only ever compared with a folder's entries, so no name from a file can lead out of `folder`.
     """
     for part in parts:
-        names, wanted = [entry.name for entry in _entries(folder)], folded(part)
-        match = part if part in names else min((name for name in names if folded(name) == wanted), default=None)
-        if match is None:
+        if (match := Listing(folder).find(part)) is None:
             return None
-        folder /= match
+        folder = match
     return folder
+
+
+class Listing:
+    """A folder's names, read once for any number of look-ups."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder, self._names = folder, {entry.name for entry in _entries(folder)}
+
+    def find(self, name: str) -> Path | None:
+        match = name if name in self._names else self._by_folded_name.get(folded(name))
+        return None if match is None else self._folder / match
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, str]:
+        return {folded(name): name for name in sorted(self._names, reverse=True)}
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
