@@ -9,7 +9,19 @@ Names are imported on first use, so that `oldbones --help` does not wait for num
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from oldbones.api.archives import pack as pack
+    from oldbones.api.archives import unpack as unpack
+    from oldbones.api.batch import convert_all as convert_all
+    from oldbones.api.check import check as check
+    from oldbones.api.compare import compare as compare
     from oldbones.api.conversion import convert as convert
+    from oldbones.api.documents import build as build
+    from oldbones.api.documents import dump as dump
+    from oldbones.api.documents import read as read
+    from oldbones.api.documents import write as write
+    from oldbones.api.game import open_game as open_game
+    from oldbones.api.info import info as info
+    from oldbones.api.mod import mod as mod
     from oldbones.api.models import load as load
     from oldbones.api.models import save as save
     from oldbones.diagnostics import Diagnostic as Diagnostic
@@ -19,7 +31,9 @@ if TYPE_CHECKING:
     from oldbones.diagnostics import OutputError as OutputError
     from oldbones.diagnostics import Report as Report
     from oldbones.diagnostics import UsageError as UsageError
+    from oldbones.rendering import render as render
     from oldbones.scene import Scene as Scene
+    from oldbones.viewer import view as view
 
 __version__ = "1.0.0"
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from oldbones.diagnostics import UsageError
 from oldbones.diagnostics.codes import BAD_USAGE
-from oldbones.files import Input, StrPath
+from oldbones.files import Input, Source, StrPath
 from oldbones.files.encodings import is_text_encoding
 
 Skin = Literal["envelope", "cluster"]
@@ -57,7 +57,9 @@ class Options(Struct, frozen=True, kw_only=True):
         if unknown := keywords.keys() - set(cls.__struct_fields__):
             raise UsageError(BAD_USAGE(f"there is no option {min(unknown)!r}"))
         for name in ("anim", "textures", "search"):
-            if isinstance(keywords.get(name), str | bytes | os.PathLike) or hasattr(keywords.get(name), "read"):
+            if isinstance(keywords.get(name), str | bytes | os.PathLike | Source) or hasattr(
+                keywords.get(name), "read"
+            ):
                 keywords[name] = [keywords[name]]
         return cls(**keywords)
 
