@@ -7,6 +7,7 @@ from msgspec.structs import replace
 import oldbones
 from oldbones.rigging.refit import limit_influences
 from oldbones.rigging.retarget import PoorMatch, retarget
+from oldbones.scene.posing import diagonal
 from oldbones.scene.validate import validate
 
 from support.mannequin import mannequin, turn
@@ -132,3 +133,15 @@ def test_an_original_without_clips_still_gives_weights(dusty, stripped):
     result, report = retargeted(stripped.scene, replace(dusty, clips=[]))
     assert np.linalg.norm(result.pose() - dusty.pose(), axis=1).mean() < 0.05
     assert report.figures["edge_stretch"] == 1
+
+
+@pytest.mark.parametrize(
+    "path", corpus_files("tlj/[frk]*/*.cir", "niff/made/typical.niff", "niff/made/envelope_s*.niff")
+)
+def test_the_rest_pose_is_the_one_that_the_glb_export_shows(path, tmp_path):
+    oldbones.convert(path, tmp_path / "exported.glb")
+    exported, original = oldbones.load(tmp_path / "exported.glb"), oldbones.load(path)
+    result, report = retargeted(bare_scene(exported.pose(), exported.triangles), original)
+    gaps = np.linalg.norm(result.pose(0, 0.3) - exported.pose(0, 0.3), axis=1)
+    assert gaps.mean() < 2e-4 * diagonal(exported.pose())
+    assert not report.warnings

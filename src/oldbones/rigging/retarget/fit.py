@@ -82,6 +82,8 @@ class _Fitter:
         self.legs = [limb for role, limb in model.limbs.items() if role.endswith("leg")]
         ankles = {leg.at(END) for leg in self.legs if self.upright}
         self.foot_stretches = {joint: self._lift_ankle(joint) for joint in self.next if joint in ankles}
+        self.trunk = self._trunk()
+        self.level = _swing(self.trunk.turn @ model.up, original.up) @ self.trunk.turn  # its turn, less any lean
 
     def _leaders(self) -> Integers:
         """Return the first joint of each joint's segment. The root stands for the trunk."""
@@ -99,9 +101,7 @@ class _Fitter:
         return leaders
 
     def run(self) -> Fit:
-        trunk = self._trunk()
-        self.level = _swing(trunk.turn @ self.model.up, self.original.up) @ trunk.turn
-        segments = {self.root: trunk}
+        trunk, segments = self.trunk, {self.root: self.trunk}
         to_bind, from_original = np.tile(np.eye(4), (2, len(self.driven), 1, 1))
         for joint in self.next:
             above = self.leaders[self.ours.parents[joint]] if joint != self.root else joint

@@ -11,7 +11,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.sparse import csr_array, diags
-from scipy.sparse.csgraph import connected_components
 from scipy.sparse.linalg import splu
 
 from oldbones.rigging.retarget.body import edges_of
@@ -41,10 +40,6 @@ class Membrane:
         cosines = np.ones(len(normals))
         np.minimum.at(cosines, corners, np.where(faces.any(1), dot(faces, normals[corners]), 1))
         return normals, np.arccos(np.clip(cosines, -1, 1))
-
-    def pieces(self) -> Integers:
-        """Label the vertices by the connected part that they belong to."""
-        return connected_components(self._links, directed=False)[1]
 
     def smoother(self, reach: float | Floats, free: Flags) -> Callable[[Floats], Floats]:
         """Return a function from (vertices, n) values to smooth ones for the `free` vertices. Others are held."""
