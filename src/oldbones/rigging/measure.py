@@ -11,10 +11,7 @@ from oldbones.rigging.moments import MOST_MATRICES, REST, even_moments, moment_c
 from oldbones.scene import Clip, Influences, Mesh, Scene
 from oldbones.scene.algebra import length
 from oldbones.scene.arrays import Floats, Integers
-from oldbones.scene.posing import diagonal, joint_to_world, skin_normals
-
-EXACT = 1e-5
-"""The share of the diagonal below which an error is rounding."""
+from oldbones.scene.posing import EXACT, diagonal, joint_to_world, skin_normals
 
 _EXACT_DEGREES = 0.1
 _MOST_POSED_VERTICES = 30_000_000

@@ -1,12 +1,14 @@
 """Turning skins stored per joint into conventional ones: one position a vertex, one bind matrix a joint."""
 
 from collections import Counter
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from oldbones.diagnostics import Report
+from oldbones.diagnostics import Report, limits
 from oldbones.diagnostics.codes import SURFACE_ERROR
 from oldbones.rigging.bind import recover_bind, start_pose
 from oldbones.rigging.bind_codes import CORRECTIVE_JOINTS, STRETCHED_JOINTS
@@ -16,11 +18,8 @@ from oldbones.scene import Binding, Influences, Mesh, Node, Scene
 from oldbones.scene.algebra import affine, length, quaternion
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.names import corrective_name
-from oldbones.scene.posing import by_joint, diagonal, joint_to_world, skin
+from oldbones.scene.posing import EXACT, by_joint, diagonal, joint_to_world, skin
 from oldbones.scene.tree import with_ancestors
-
-EXACT = 1e-5
-"""The share of the diagonal below which an error is rounding."""
 
 
 class Skin(Struct, eq=False):
@@ -43,6 +42,7 @@ def conventional_skins(scene: Scene, max_error: float, report: Report) -> tuple[
             by_binding.setdefault(mesh.binding, []).append(mesh)
     if not by_binding:
         return scene, []
+    limits.BIND_MATRICES.check(len(by_binding) * len(scene.nodes), file=report.file)
     binder = _Binder(scene, max_error, report)
     skins = [binder.bind(meshes, binding) for binding, meshes in by_binding.items()]
     report.figures["skin_error"] = binder.worst
@@ -62,7 +62,7 @@ class _Binder:
         self.nodes, self.helpers_of = list(scene.nodes), Counter[int]()
         self.start, self.shown = start_pose(scene), joint_to_world(scene)
         self.allowed = max(max_error, EXACT / 2)
-        self.worst = 0.0
+        self.size, self.worst = self._diagonal(self.shown), 0.0
 
     def bind(self, meshes: list[Mesh], binding: Binding | None) -> Skin:
         if binding is None:
@@ -72,16 +72,14 @@ class _Binder:
         else:
             joint_to_mesh = self._stated(binding)
         mesh_to_joint = np.linalg.inv(joint_to_mesh)
-        merger = Merger(joint_to_mesh, mesh_to_joint, self._unflattened())
+        merger = Merger(joint_to_mesh, mesh_to_joint, self._unflattened)
         merged = {mesh: merger.merge(mesh.influences) for mesh in meshes}
         weighted = np.zeros(len(self.scene.nodes), bool)
         for mesh in meshes:
             weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
-        magnification, size = self._magnification(mesh_to_joint, weighted), self._diagonal(self.shown)
-        if (
-            magnification * _largest_error(merged) > EXACT * size
-        ):  # users may measure against any pose, so take a compact one
-            size = min(size, *(self._diagonal(joint_to_world(self.scene, clip)) for clip in [None, *self.scene.clips]))
+        magnification, size = self._magnification(mesh_to_joint, weighted), self.size
+        if magnification * _largest_error(merged) > EXACT * size:
+            size = self._compact_size
         share_per_unit = magnification / size
 
         padding = np.tile(np.eye(4), (len(self.nodes) - len(mesh_to_joint), 1, 1))
@@ -99,6 +97,11 @@ class _Binder:
         result.joints = np.flatnonzero(with_ancestors(np.array([node.parent for node in self.nodes]), chosen))
         return result
 
+    @cached_property
+    def _compact_size(self) -> float:
+        """The least diagonal of any starting pose, since users may measure against any."""
+        return min([self.size, *(self._diagonal(joint_to_world(self.scene, clip)) for clip in self.scene.clips)])
+
     def _diagonal(self, to_world: Floats) -> float:
         """A sample of the vertices is enough: it can only come out too small, which errs on the safe side."""
         samples = (mesh.influences[:: 1 + len(mesh.influences) // 512] for mesh in self.scene.meshes)
@@ -112,6 +115,7 @@ class _Binder:
         joint_to_mesh[binding.joints[invertible]] = np.linalg.inv(affine(stated[:, :3, :3], stated[:, :3, 3]))
         return joint_to_mesh
 
+    @cached_property
     def _unflattened(self) -> Floats:
         """Return the rest pose, without scale wherever that has squashed a joint flat."""
         flat = np.abs(np.linalg.det(self.shown)) < 1e-18
@@ -120,9 +124,9 @@ class _Binder:
     def _magnification(self, mesh_to_joint: Floats, weighted: Flags) -> float:
         """Return the most by which a joint's scale enlarges a gap in the bind pose."""
         scaling = [clip for clip in self.scene.clips if len(clip.scales)]
-        poses = [self.shown[None], *(joint_to_world(self.scene, c, np.linspace(0, c.duration, 8)) for c in scaling)]
-        linear = np.concatenate([pose[:, weighted, :3, :3] for pose in poses]) @ mesh_to_joint[weighted, :3, :3]
-        return float(length(linear).max()) or 1.0
+        moving = (joint_to_world(self.scene, clip, np.linspace(0, clip.duration, 8)) for clip in scaling)
+        linear = (pose[..., weighted, :3, :3] @ mesh_to_joint[weighted, :3, :3] for pose in chain([self.shown], moving))
+        return max(float(length(matrices).max()) for matrices in linear) or 1.0
 
     def _add_helper(self, parent: int) -> int:
         self.helpers_of[parent] += 1

@@ -14,6 +14,9 @@ from oldbones.scene.mesh import Influences, Mesh
 if TYPE_CHECKING:
     from oldbones.scene.model import Scene
 
+EXACT = 1e-5
+"""The share of the `diagonal` below which an error is rounding."""
+
 _REST = Clip("", 0.0)
 
 

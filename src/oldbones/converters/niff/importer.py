@@ -16,11 +16,10 @@ from oldbones.converters.niff.importing.takes import match_nodes, read_rigs
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Report
 from oldbones.files import Source, open_source, unique_names
-from oldbones.rigging.skins import EXACT
 from oldbones.scene import Clip, Curves, Node, Scene
 from oldbones.scene.algebra import compose
 from oldbones.scene.arrays import Floats
-from oldbones.scene.posing import accumulate, diagonal
+from oldbones.scene.posing import EXACT, accumulate, diagonal
 
 _FLAT = 1e-6
 

@@ -15,10 +15,10 @@ from oldbones.converters.niff.importing.thinning import rounding, stray, thinned
 from oldbones.converters.niff.importing.tracks import to_seconds
 from oldbones.converters.niff.importing.world import Local
 from oldbones.diagnostics import limits
-from oldbones.rigging.skins import EXACT
 from oldbones.scene import Curves
 from oldbones.scene.algebra import dot, length
 from oldbones.scene.arrays import Flags, Floats, Integers
+from oldbones.scene.posing import EXACT
 
 _INSTANT = 2.0**-21  # of a moment: four steps of a float32, so that the two times stay apart in glTF
 _MOST_HALVINGS = 14
