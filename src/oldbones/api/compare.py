@@ -15,7 +15,7 @@ from oldbones.diagnostics import Diagnostic, InputError, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE, NOT_FINITE
 from oldbones.files import Input
 from oldbones.rigging.distance import Gap, Probes
-from oldbones.rigging.moments import REST, even_moments, moment_counts
+from oldbones.rigging.moments import REST, even_moments, moment_counts, most_moments
 from oldbones.scene import Clip, Scene
 from oldbones.scene.arrays import Floats
 from oldbones.scene.posing import diagonal
@@ -135,7 +135,8 @@ class _Ruler:
         """Return the diagonal, and each pair's distances as shares of it."""
         size = max(map(diagonal, self._points(*next(iter(pairs.items())), 0)))
         timelines = [_timeline(*pair) for pair in pairs.items()]
-        spans = [max(count, _FEWEST_SPANS) for count in moment_counts(timelines, self._most_moments)]
+        most = min(self._most_moments, most_moments(timelines, self.a, self.b))
+        spans = [max(count, _FEWEST_SPANS) for count in moment_counts(timelines, most)]
         results = []
         for (one, other), timeline, count in zip(pairs.items(), timelines, spans, strict=True):
             moments = even_moments(timeline, count if samples is None else samples - 1)

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from oldbones.diagnostics import Report
 from oldbones.diagnostics.codes import SURFACE_ERROR
-from oldbones.rigging.moments import MOST_MATRICES, REST, even_moments, moment_counts
+from oldbones.rigging.moments import REST, even_moments, moment_counts, most_moments
 from oldbones.scene import Clip, Influences, Mesh, Scene
 from oldbones.scene.algebra import length
 from oldbones.scene.arrays import Floats, Integers
@@ -59,7 +59,7 @@ def deviation(truth: Scene, result: Scene) -> Deviation:
     vertices = sum(len(mesh.influences) for mesh in truth.meshes)
     if not vertices:
         return Deviation(0.0, 0.0, 0.0, 0.0)
-    most = min(_MOST_POSED_VERTICES // vertices, MOST_MATRICES // max(len(truth.nodes), len(result.nodes)))
+    most = min(_MOST_POSED_VERTICES // vertices, most_moments(true_clips, truth, result))
     counts = moment_counts(true_clips, most)
     moments = [even_moments(clip, count) for clip, count in zip(true_clips, counts, strict=True)]
     shares = np.concatenate([np.full(len(seconds), 1 / len(seconds)) for seconds in moments]) / len(moments)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from oldbones.diagnostics import limits
 from oldbones.scene import Clip, Scene
 from oldbones.scene.algebra import compose, dot, multiply, unit
 from oldbones.scene.arrays import Floats
@@ -28,6 +29,13 @@ LocalPose = tuple[Floats, Floats, Floats]
 """Translations, rotations and scales, as `scene.posing.local_pose` gives them."""
 
 
+def most_moments(clips: Sequence[Clip], *scenes: Scene) -> int:
+    """Return at how many moments the scenes can be posed. Each clip needs one, so too many clips are refused."""
+    nodes = max(1, *(len(scene.nodes) for scene in scenes))
+    limits.POSED_NODES.check(len(clips) * nodes, file=scenes[0].report.file)
+    return MOST_MATRICES // nodes
+
+
 def moment_counts(clips: Sequence[Clip], most: int) -> list[int]:
     """Return how often to sample each clip: every 60 ms, or less often to stay near `most` moments in all."""
     wanted = [max(math.ceil(clip.duration / _STEP_SECONDS), _FEWEST_MOMENTS) if clip.duration else 1 for clip in clips]
@@ -47,7 +55,7 @@ def even_moments(clip: Clip, count: int) -> Floats:
 def sampled_poses(scene: Scene, most: int = MOST_MATRICES) -> tuple[LocalPose, Floats]:
     """Return (P, nodes, 3 or 4) poses spread evenly over each clip, and (P,) shares that weigh the clips equally."""
     clips = scene.clips or [REST]
-    counts = moment_counts(clips, min(most, MOST_MATRICES // max(len(scene.nodes), 1)))
+    counts = moment_counts(clips, min(most, most_moments(clips, scene)))
     poses = [local_pose(scene, c, (np.arange(n) + 0.5) * c.duration / n) for c, n in zip(clips, counts, strict=True)]
     translations, rotations, scales = map(np.concatenate, zip(*poses, strict=True))
     return (translations, rotations, scales), np.repeat(1 / (np.array(counts) * len(clips)), counts)

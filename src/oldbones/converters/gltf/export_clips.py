@@ -25,9 +25,10 @@ def write_clips(rig: Rig, morphed: list[MorphedNode], buffer: BufferWriter) -> N
     clips = rig.scene.clips
     if not clips or not rig.nodes:
         return
-    columns = [(t.per_clip, _samplers(t, buffer), _targets(t)) for t in node_tracks(rig)]
     keyed = {channel for clip in clips for channel in clip.morph_weights.targets.tolist()}
     morphed = [node for node in morphed if not keyed.isdisjoint(node.channels)]
+    tracks = node_tracks(rig, sum(len(node.channels) for node in morphed))
+    columns = [(t.per_clip, _samplers(t, buffer), _targets(t)) for t in tracks]
     for clip, name in zip(clips, distinct_names([clip.name for clip in clips], "clip"), strict=True):
         samplers = [sampler for count, found, _ in columns for sampler in islice(found, count)]
         targets = [target for count, _, found in columns for target in islice(found, count)]

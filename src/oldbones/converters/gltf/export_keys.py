@@ -5,6 +5,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from oldbones.converters.gltf.export_rig import Rig
+from oldbones.diagnostics import limits
 from oldbones.scene import Curves
 from oldbones.scene.algebra import dot
 from oldbones.scene.arrays import Flags, Floats, Integers
@@ -23,8 +24,11 @@ class Tracks(Struct):
     """How many curves each clip has."""
 
 
-def node_tracks(rig: Rig) -> list[Tracks]:
-    translation, rotation, scale = (_gathered(rig, path) for path in ("translation", "rotation", "scale"))
+def node_tracks(rig: Rig, morph_curves: int) -> list[Tracks]:
+    """`morph_curves` is how many curves each clip has besides, which count towards the limit."""
+    needed, file = {path: _needed(rig, path) for path in ("translation", "rotation", "scale")}, rig.scene.report.file
+    limits.CURVES.check(len(rig.scene.clips) * (morph_curves + int(np.sum([*needed.values()]))), file=file)
+    translation, rotation, scale = (_gathered(rig, path, flags) for path, flags in needed.items())
     durations = np.array([clip.duration for clip in rig.scene.clips], np.float32)
     if filled := [tracks for tracks in (translation, rotation, scale) if tracks.per_clip]:
         ends = np.max([_last_seconds(tracks) for tracks in filled], axis=0)
@@ -34,24 +38,29 @@ def node_tracks(rig: Rig) -> list[Tracks]:
         rotation.curves = rig.turning.rotations(rotation.curves)
     for tracks in filled:
         tracks.curves = _with_fenced_jumps(tracks.curves)
-    rotation.curves = _in_short_turns(rotation.curves)
+    rotation.curves = _in_short_turns(rotation.curves, file)
     return filled
 
 
-def _gathered(rig: Rig, path: str) -> Tracks:
-    """Join the clips' curves. What one clip keys, all must, or its pose would leak into the next."""
-    nodes, of_each_clip = rig.scene.nodes, [getattr(clip, f"{path}s") for clip in rig.scene.clips]
-    keyed: Flags = np.zeros((len(of_each_clip), len(nodes)), bool)
-    for row, curves in zip(keyed, of_each_clip, strict=True):
-        row[curves.targets] = True
-    needed = keyed.any(0)
-    if rig.reposed and path != "scale":
-        needed |= [node.is_joint for node in nodes]
-    missing, rest = needed & ~keyed, np.array([getattr(node, path) for node in nodes], np.float32)
+def _needed(rig: Rig, path: str) -> Flags:
+    """Return (nodes,) which to key. What one clip keys, all must, or its pose would leak into the next."""
+    needed = np.array([node.is_joint and rig.reposed and path != "scale" for node in rig.scene.nodes], bool)
+    for clip in rig.scene.clips:
+        needed[getattr(clip, f"{path}s").targets] = True
+    return needed
+
+
+def _gathered(rig: Rig, path: str, needed: Flags) -> Tracks:
+    """Join the clips' curves, and give each needed node that a clip leaves out a still one."""
+    rest, count = np.array([getattr(node, path) for node in rig.scene.nodes], np.float32), int(needed.sum())
     parts = []
-    for curves, row, incomplete in zip(of_each_clip, missing, missing.any(1).tolist(), strict=True):
-        parts += [curves, Curves.constant(np.flatnonzero(row), rest[row])] if incomplete else [curves]
-    return Tracks(path, _without_idle_keys(Curves.join(parts)), int(needed.sum()))
+    for curves in (getattr(clip, f"{path}s") for clip in rig.scene.clips):
+        parts.append(curves)
+        if len(curves) < count:
+            missing = needed.copy()
+            missing[curves.targets] = False
+            parts.append(Curves.constant(np.flatnonzero(missing), rest[missing]))
+    return Tracks(path, _without_idle_keys(Curves.join(parts)), count)
 
 
 def _without_idle_keys(curves: Curves) -> Curves:
@@ -102,13 +111,14 @@ def _with_fenced_jumps(curves: Curves) -> Curves:
     return _with_keys(curves, before[order], seconds[order])
 
 
-def _in_short_turns(curves: Curves) -> Curves:
+def _in_short_turns(curves: Curves, file: str) -> Curves:
     """Add keys between rotations that lie far apart. Blender blends quaternions by component, and does not slerp."""
     cosines = np.abs(dot(curves.values[:-1], curves.values[1:]))
     wide = np.flatnonzero(cosines < np.cos(_WIDEST_TURN / 2))
     spans = _spans(curves)[wide]
     pieces = np.ceil(2 * np.arccos(cosines[wide]) / _WIDEST_TURN)
     added = np.where(spans < np.inf, np.clip(spans // _MERGED_SECONDS, 1, pieces) - 1, 0).astype(np.intp)
+    limits.ADDED_KEYS.check(added.sum(), file=file)
     before = np.repeat(wide, added)
     ranks = np.arange(len(before)) - np.repeat(np.cumsum(added) - added, added) + 1
     return _with_keys(curves, before, curves.seconds[before] + ranks * np.repeat(spans / (added + 1), added))
