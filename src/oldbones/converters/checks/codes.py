@@ -5,7 +5,7 @@ from oldbones.diagnostics import Code
 MISSTATED = Code("MISSTATED", "warning", "A stored size or own index disagrees with what the file holds.")
 TRAILING_BYTES = Code("TRAILING_BYTES", "warning", "Bytes follow the last field. A count may be too small.")
 WINDING_DISAGREES = Code("WINDING_DISAGREES", "warning", "Most triangles of a mesh face against their normals.")
-WEIGHTS_UNBALANCED = Code("WEIGHTS_UNBALANCED", "warning", "A vertex's weights are negative, or do not sum to 100.")
+WEIGHTS_UNBALANCED = Code("WEIGHTS_UNBALANCED", "warning", "A vertex's weights are negative, or do not add up.")
 ENGINE_REFUSES = Code("ENGINE_REFUSES", "warning", "The Longest Journey's engine in ScummVM would stop at this.")
 ENGINE_MISREADS = Code("ENGINE_MISREADS", "warning", "The engine in ScummVM would skip this, or read it wrongly.")
 SDK_REFUSES = Code("SDK_REFUSES", "warning", "Nintendo's checker or converters would stop, crash or warn at this.")

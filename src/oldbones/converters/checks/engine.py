@@ -5,14 +5,13 @@ from itertools import accumulate
 import numpy as np
 
 from oldbones.binary import Locator, decoded
-from oldbones.converters.checks.codes import ENGINE_MISREADS, ENGINE_REFUSES
+from oldbones.converters.checks.codes import ENGINE_MISREADS, ENGINE_REFUSES, WEIGHTS_UNBALANCED
 from oldbones.converters.checks.structure import Faults, Findings, first_of, gathered, records_in
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.export_cir import MOST_JOINTS
 from oldbones.converters.tlj.faults import ani_faults, cir_faults, faces_of
 from oldbones.converters.tlj.game.codes import MEMBER_MISSING
 from oldbones.converters.tlj.import_biff import Prop
-from oldbones.converters.tlj.import_faces import clamp_weights
 from oldbones.converters.tlj.import_xmg import xmg_pixels
 from oldbones.converters.tlj.textures import TextureSets, texture_key
 from oldbones.diagnostics import InputError, Report
@@ -26,7 +25,7 @@ from oldbones.formats.tlj.xmg import Xmg
 from oldbones.formats.tlj.xrc import Node, Xrc, payload_class
 from oldbones.scene.algebra import length
 
-_UNIT_SLACK = 1e-2
+_UNIT_SLACK, _WEIGHT_SLACK = 1e-2, 1e-5
 _NAMING_A_MEMBER = (xrc_payloads.BonesMesh, xrc_payloads.TextureSet, xrc_payloads.SkeletalAnim)
 
 
@@ -41,9 +40,8 @@ def of_cir(cir: Cir, where: Locator) -> Faults:
     for path, face in faces_of(cir):
         wild = ~np.isfinite(face.vertices["normal"]).all(1)
         yield from first_of(where, NOT_FINITE, "this normal is NaN or infinite", f"{path}/vertices/{{}}/normal", wild)
-    report = Report(where.source.name)
-    clamp_weights(cir, [], where, report)
-    yield from report.diagnostics
+        wild = np.abs(face.vertices["w"] - 0.5) > 0.5 + _WEIGHT_SLACK
+        yield from first_of(where, WEIGHTS_UNBALANCED, "a weight lies outside 0 to 1", f"{path}/vertices/{{}}/w", wild)
 
 
 def of_ani(ani: Ani, where: Locator) -> Faults:

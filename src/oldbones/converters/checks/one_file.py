@@ -7,11 +7,11 @@ from msgspec.structs import replace
 
 from oldbones.binary import Locator, decode, decoded
 from oldbones.converters.checks import engine
-from oldbones.converters.checks.codes import WINDING_DISAGREES
+from oldbones.converters.checks.codes import BEYOND_HARDWARE, WINDING_DISAGREES
 from oldbones.converters.checks.niff_meshes import mesh_faults
 from oldbones.converters.checks.sdk import sdk_findings
 from oldbones.converters.checks.structure import Faults, gathered, structure_faults
-from oldbones.converters.checks.winding import inside_out
+from oldbones.converters.checks.surfaces import beyond_st, inside_out
 from oldbones.converters.niff.faults import faults as niff_faults
 from oldbones.converters.niff.importing.file import NiffFile
 from oldbones.converters.options import Options
@@ -55,8 +55,8 @@ def check_file(source: Source, options: Options, report: Report, archive: Xarc |
             for fault in _document_faults(format, document, where, options, archive):
                 found.append(fault)  # one by one, to keep those that come before an error is raised
         if format in IMPORTERS and not any(fault.severity == "error" for fault in found):
-            known = {fault.code for fault in found}
-            found += [f for f in _model_faults(source, document, options) if f.code not in known]
+            known = {(fault.code, fault.path) for fault in found}
+            found += [f for f in _model_faults(source, document, options) if (f.code, f.path) not in known]
     except InputError as error:
         found.append(error.diagnostic)
     report.diagnostics += [_placed(fault, source, document, where) for fault in found]
@@ -88,6 +88,9 @@ def _model_faults(source: Source, document: Any, options: Options) -> Faults:
             if (path := _path_of(mesh, document)) is not None:
                 message = f"{share:.0%} of the triangles of {mesh.name!r} face against their normals"
                 loading.add(WINDING_DISAGREES(message, path=path))
+        for mesh, reach in beyond_st(scene) if isinstance(document, Niff) else ():
+            message = f"the ST of {mesh.name!r} reaches {reach:,.0f} texels, which 16 bits cannot hold"
+            loading.add(BEYOND_HARDWARE(message, path="/st_groups"))
     except InputError as error:
         loading.add(error.diagnostic)
     for fault in loading.errors + [found for found in loading.warnings if found.severity == "warning"]:

@@ -88,16 +88,18 @@ def _as_played(truth: Scene, options: Options, report: Report) -> tuple[Scene, l
 
 def _report_what_is_lost(scene: Scene, report: Report) -> None:
     report_lights(scene, report)
+    extras = [scene.extras, *(node.extras for node in scene.nodes), *(material.extras for material in scene.materials)]
+    if count := sum(map(bool, extras)):
+        report.add(FEATURE_DROPPED(f"records lose their extras, such as a NIFF's collision data or LOD: {count}"))
     if count := sum(len(clip.materials) for clip in scene.clips):
         report.add(FEATURE_DROPPED(f"curves that animate a material's colour or texture were left out: {count}"))
     all_curves = (curves for c in scene.clips for curves in (c.translations, c.rotations, c.scales, c.morph_weights))
     held = (curve for curves in all_curves if curves.held.any() for curve in curves if curve.held)
     if count := sum(bool((curve.values != curve.values[0]).any()) for curve in held):
         report.add(JUMPS_RAMPED(f"held curves now jump during the 1/60 s before each key's frame: {count}"))
-    names = [record.name for record in (*scene.nodes, *scene.materials)]
+    names = [node.name for node in scene.nodes] + [material.name for material in scene.materials]
     if changed := [name for name in names if identifier(name) != name]:
-        example = f"{changed[0]!r} became {identifier(changed[0])!r}"
-        report.add(RENAMED(f"names were cut down to letters, digits and _, so {example}", count=len(changed)))
+        report.add(RENAMED(f"names such as {changed[0]!r} were cut down to letters, digits and _", count=len(changed)))
 
 
 def _document(scene: Scene, meshes: list[Mesh], looks: list[Look], motion: Motion, options: Options) -> Niff:

@@ -17,6 +17,7 @@ from oldbones.scene.algebra import unit
 from oldbones.scene.appearance import to_srgb
 from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.posing import diagonal
+from oldbones.scene.tree import with_ancestors
 
 _TO_LIGHT = np.array([2, 3, 6]) / 7
 _FOV_Y = math.radians(45)
@@ -68,10 +69,12 @@ def report_lights(scene: Scene, report: Report) -> None:
     lights = {index: node.light for index, node in enumerate(scene.nodes) if node.light}
     if not lights:
         return
+    moving, kept = moving_nodes(scene), list(lights)[:MOST_LIGHTS]
+    carried = [moving[with_ancestors(scene.parents, np.arange(len(moving)) == node)].any() for node in kept]
     losses = {
         f"lights past the console's {MOST_LIGHTS} were left out": len(lights) - MOST_LIGHTS,
         "point lights became directional": sum(light.kind == "point" for light in lights.values()),
-        "moving lights stay as they are in the first frame": moving_nodes(scene)[list(lights)].sum(),
+        "moving lights stay as they are in the first frame": sum(carried),
     }
     for what, count in losses.items():
         if count > 0:

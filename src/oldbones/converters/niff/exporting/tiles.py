@@ -16,11 +16,11 @@ from oldbones.converters.niff.hardware import MOST_TEXELS
 from oldbones.scene import Mesh
 from oldbones.scene.arrays import Floats, Integers
 
-MOST_ADDED_TILES = 15
+MOST_ADDED_TILES = 23
 """In one model. Each costs up to 4 KB of the cartridge, and a texture load in every frame."""
 
 _GOOD_ENOUGH = 5.0  # levels of 255; five bits a channel alone cost 3
-_WORTH_A_TILE = 0.9  # of the squared error
+_WORTH_A_TILE = 0.97  # of the squared error
 
 
 class Tile(Struct, eq=False):
