@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import oldbones
+from oldbones.diagnostics import limits
 
 from support import installs
-from support.gltfs import Gltf
+from support.gltfs import Gltf, encoded
 from support.niff_scenes import Maker, anims
 
 DEPTH = 10_000
@@ -54,6 +55,18 @@ def a_skin_for_each_node(count):
 def test_a_product_past_a_limit_is_refused(tmp_path, make, count, output, reason):
     with pytest.raises(oldbones.InputError, match=f"LIMIT_EXCEEDED.*{reason}"):
         oldbones.convert(make(count).glb(), tmp_path / output)
+
+
+def test_tinted_copies_of_a_picture_count_towards_the_limit(tmp_path, monkeypatch):
+    gltf = Gltf().paint(encoded((200, 200, 200)))
+    for tint in range(1, 5):
+        paint = {"baseColorFactor": [tint / 5, 1, 1, 1], "baseColorTexture": {"index": 0}}
+        material = gltf.add("materials", {"pbrMetallicRoughness": paint})
+        gltf["meshes"][0]["primitives"].append(gltf.primitive | {"material": material})
+    scene = gltf.load()
+    monkeypatch.setattr(limits, "DECODED_BYTES", limits.Limit(4 * 2 * 2 * 3, "bytes"))
+    with pytest.raises(oldbones.InputError, match="LIMIT_EXCEEDED: 60 bytes"):
+        oldbones.save(scene, tmp_path / "a.cir")
 
 
 def test_compare_refuses_too_many_clips_of_too_many_nodes():

@@ -11,7 +11,7 @@ from oldbones.converters.tlj.export_codes import TM_REDRAWN
 from oldbones.converters.tlj.export_names import stored_names
 from oldbones.converters.tlj.export_tm import within_limit
 from oldbones.converters.tlj.export_uvs import Span, colour_atlas, for_mirrored_repeat
-from oldbones.diagnostics import Report
+from oldbones.diagnostics import Report, limits
 from oldbones.diagnostics.codes import FEATURE_DROPPED
 from oldbones.files import unique_names
 from oldbones.formats.tlj import cir
@@ -73,6 +73,7 @@ class _Painter:
         self.names: list[str] = []
         self.pictures: list[Bytes] = []
         self.numbers: dict[Hashable, int] = {}
+        self.bytes = 0
 
     def paint(self, material: Material, meshes: Sequence[Mesh]) -> tuple[Sequence[Mesh], int | Vector]:
         """Return the meshes with final UVs, and either the number of their picture or their sRGB colour."""
@@ -91,6 +92,8 @@ class _Painter:
         return self._textured(meshes, material.texture, tint)
 
     def _added(self, name: str, picture: Bytes) -> int:
+        self.bytes += picture.nbytes  # many materials may each tint one large picture
+        limits.DECODED_BYTES.check(self.bytes, file=self.report.file)
         self.names.append(name)
         self.pictures.append(picture)
         return len(self.pictures) - 1
