@@ -80,6 +80,12 @@ def test_held_keys_are_right_on_every_frame(tmp_path):
     assert gaps(scene, done.scene, np.arange(61) / 60 + 1e-7).max() < 1e-4
 
 
+def test_a_corner_between_frames_is_measured(tmp_path):
+    scene = moving_card(translations=curves(0, [0, 1 / 24, 1], [[0, 0, 0], [1, 0, 0], [1, 0, 0]]))
+    cut = 0.1 / 8**0.5  # frames 2 and 3 are at 0.8 and 1, so their middle misses the corner by 0.1
+    assert trip(scene, tmp_path).report.figures["max_error"] == pytest.approx(cut)
+
+
 def test_uneven_scale_shears_children_as_in_gltf(tmp_path):
     scene = moving_card(scales=curves(1, [0, 1], [[1, 1, 1], [3, 0.5, 1]]))
     scene.nodes = [Node("child", 1, (1, 0, 0), (0, 0, 0.38268343, 0.92387953)), Node("parent")]

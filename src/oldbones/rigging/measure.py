@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from oldbones.diagnostics import Report
 from oldbones.diagnostics.codes import SURFACE_ERROR
-from oldbones.rigging.moments import REST, even_moments, moment_counts, most_moments
+from oldbones.rigging.moments import REST, STEP_SECONDS, even_moments, moment_counts, most_moments
 from oldbones.scene import Clip, Influences, Mesh, Scene
 from oldbones.scene.algebra import length
 from oldbones.scene.arrays import Floats, Integers
@@ -31,6 +31,15 @@ class Deviation(Struct, frozen=True):
     def exact(self) -> bool:
         return self.largest <= EXACT and self.largest_degrees <= _EXACT_DEGREES
 
+    @property
+    def figures(self) -> dict[str, float]:
+        return {
+            "max_error": self.largest,
+            "mean_error": self.mean,
+            "max_normal_degrees": self.largest_degrees,
+            "mean_normal_degrees": self.mean_degrees,
+        }
+
 
 class _Poses(Struct, eq=False):
     """One scene at P moments."""
@@ -50,7 +59,7 @@ class _Poses(Struct, eq=False):
         )
 
 
-def deviation(truth: Scene, result: Scene) -> Deviation:
+def deviation(truth: Scene, result: Scene, step_seconds: float = STEP_SECONDS) -> Deviation:
     """Compare two scenes with the same meshes and vertex order. Their nodes may differ.
 
     Clips are paired by name, and in order where names repeat. If there is no pair, the rest poses are compared.
@@ -60,7 +69,7 @@ def deviation(truth: Scene, result: Scene) -> Deviation:
     if not vertices:
         return Deviation(0.0, 0.0, 0.0, 0.0)
     most = min(_MOST_POSED_VERTICES // vertices, most_moments(true_clips, truth, result))
-    counts = moment_counts(true_clips, most)
+    counts = moment_counts(true_clips, most, step_seconds)
     moments = [even_moments(clip, count) for clip, count in zip(true_clips, counts, strict=True)]
     shares = np.concatenate([np.full(len(seconds), 1 / len(seconds)) for seconds in moments]) / len(moments)
     true_poses, result_poses = _Poses.of(truth, true_clips, moments), _Poses.of(result, result_clips, moments)
@@ -77,12 +86,7 @@ def deviation(truth: Scene, result: Scene) -> Deviation:
 
 def report_deviation(found: Deviation, report: Report) -> None:
     """Record the figures, and a loss unless they are mere rounding."""
-    report.figures |= {
-        "max_error": found.largest,
-        "mean_error": found.mean,
-        "max_normal_degrees": found.largest_degrees,
-        "mean_normal_degrees": found.mean_degrees,
-    }
+    report.figures |= found.figures
     if not found.exact:
         vertices = f"vertices are off by up to {found.largest:.1e} of the model's diagonal (mean {found.mean:.1e})"
         normals = f"normals by up to {found.largest_degrees:.1f} degrees (mean {found.mean_degrees:.2f})"

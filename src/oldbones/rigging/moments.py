@@ -17,7 +17,9 @@ REST = Clip("rest", 0.0)
 MOST_MATRICES = 400_000
 """Nodes times moments that are held at once."""
 
-_STEP_SECONDS = 0.06
+STEP_SECONDS = 0.06
+"""How far apart moments are, as a rule."""
+
 _JUMP_SECONDS = 0.002  # a format that counts milliseconds may take a jump this much early
 _FEWEST_MOMENTS = 8
 _MOMENTS_FOR_TYPICAL = 256
@@ -36,9 +38,9 @@ def most_moments(clips: Sequence[Clip], *scenes: Scene) -> int:
     return MOST_MATRICES // nodes
 
 
-def moment_counts(clips: Sequence[Clip], most: int) -> list[int]:
-    """Return how often to sample each clip: every 60 ms, or less often to stay near `most` moments in all."""
-    wanted = [max(math.ceil(clip.duration / _STEP_SECONDS), _FEWEST_MOMENTS) if clip.duration else 1 for clip in clips]
+def moment_counts(clips: Sequence[Clip], most: int, step_seconds: float = STEP_SECONDS) -> list[int]:
+    """Return how often to sample each clip: at every step, or less often to stay near `most` moments in all."""
+    wanted = [max(math.ceil(clip.duration / step_seconds), _FEWEST_MOMENTS) if clip.duration else 1 for clip in clips]
     thinning = min(1.0, most / sum(wanted))
     return [max(round(count * thinning), 1) for count in wanted]
 

@@ -13,6 +13,7 @@ from oldbones.converters.niff.exporting.motion import Motion, clear_of_gimbal_lo
 from oldbones.converters.niff.exporting.objs import add_tree, limit_children
 from oldbones.converters.niff.exporting.shapes import Shapes
 from oldbones.converters.niff.exporting.staging import add_staging, report_lights
+from oldbones.converters.niff.hardware import FRAMES_PER_SECOND
 from oldbones.converters.options import Options
 from oldbones.converters.registry import Export
 from oldbones.diagnostics import InputError, Report
@@ -24,6 +25,8 @@ from oldbones.rigging.measure import deviation, report_deviation
 from oldbones.rigging.moments import REST
 from oldbones.scene import Clip, Mesh, Scene
 
+_HALF_FRAME_SECONDS = 0.5 / FRAMES_PER_SECOND  # keys are exact on their frames, and stray most between them
+
 
 def export_scene(scene: Scene, export: Export) -> Outputs:
     options, report = export.options, export.report
@@ -32,7 +35,7 @@ def export_scene(scene: Scene, export: Export) -> Outputs:
     truth = _prepared(replace(scene, clips=_chosen_clips(scene, options.clip, report)), export)
     _report_what_is_lost(truth, report)
     result, motions = _as_played(truth, options, report)
-    report_deviation(deviation(truth, result), report)
+    report_deviation(deviation(truth, result, _HALF_FRAME_SECONDS), report)
 
     meshes, looks = dressed(result, options.niff_version == "2.0", report)
     names = _file_names(export.name, truth.clips, options.clip)
