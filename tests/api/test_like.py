@@ -9,7 +9,8 @@ from oldbones.api.skeleton import onto_skeleton
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Report
 from oldbones.formats.tlj import cir
-from oldbones.scene import Curves, Image, Influences, Mesh, Node, Texture
+from oldbones.scene import Binding, Curves, Image, Influences, Mesh, Node, Texture
+from oldbones.scene.algebra import affine
 
 from support.limbs import chain, gaps, limb, waving
 from support.outside import ROOT, corpus_files
@@ -107,12 +108,43 @@ def test_a_texture_that_was_not_at_hand_keeps_its_name_and_a_new_material_is_add
     assert [(m.name, m.texture_name) for m in materials] == [(b"face", b"Mouth.bmp"), (b"hat", b"")]
 
 
-def test_the_stored_normal_blends_to_the_models(original):
+def test_an_unedited_model_gets_its_normals_back_and_loses_nothing(original):
+    back, report = put_back(exported(original), original, strict=True)
+    cosines = (back.pose_normals(1, 0.6) * oldbones.load(original).pose_normals(1, 0.6)).sum(1)
+    assert cosines.min() > np.cos(np.radians(0.1))
+    assert f"off by up to {report.figures['max_normal_degrees']:.1f} degrees" in str(report)
+
+
+def test_the_model_that_the_original_was_made_from_fits_it(tmp_path):
+    model = limb(influences=1)
+    oldbones.save(model, original := tmp_path / "game" / "hero.cir")
+    back, report = put_back(model, original)
+    assert gaps(model, back).max() < 1e-5
+    assert not codes(report)
+
+
+def test_every_copy_of_the_skeleton_is_recognised(original):
     model = exported(original)
-    back, _ = put_back(model, original)
-    rest = oldbones.load(original).clips[0].name
-    cosines = (back.pose_normals(rest) * model.pose_normals(rest)).sum(1)
-    assert cosines.min() > np.cos(np.radians(0.5))
+    count, mesh = len(model.nodes), model.meshes[0]
+    model.nodes += [replace(n, parent=n.parent + count * (n.parent >= 0)) for n in model.nodes]
+    part = replace(mesh.influences, joints=mesh.influences.joints + count)
+    aside = mesh.binding.mesh_to_joint @ affine(np.eye(3), np.array([4.0, 0, 0]))
+    model.meshes.append(replace(mesh, influences=part, binding=Binding(mesh.binding.joints + count, aside)))
+    back, report = put_back(model, original)
+    np.testing.assert_allclose(*np.split(back.pose(0, 0.4), 2), atol=1e-4)
+    assert codes(report) == ["SKELETON_REPEATED"]
+
+
+@pytest.mark.parametrize("first", [3, 4])
+def test_a_longer_waist_leaves_the_hips_in_place(original, first):
+    model = exported(original)
+    binding = model.meshes[0].binding
+    for joint in range(first, 8):
+        row = np.argmax(binding.joints == node_named(model, f"joint_{joint}"))
+        move_joint(model, f"joint_{joint}", binding.mesh_to_joint[row, :3, :3] @ [0, 0.4, 0])
+    back, report = put_back(model, original)
+    assert gaps(oldbones.load(original), back).max() < 1e-4
+    assert f"{8 - first} joints are not where" in str(report)
 
 
 def test_an_export_that_started_from_another_clip_is_recognised(tmp_path):

@@ -6,12 +6,12 @@ from msgspec.structs import replace
 
 from oldbones.converters.registry import Export
 from oldbones.converters.tlj.export_ani import ani_of, clip_files
-from oldbones.converters.tlj.export_codes import REST_CLIP_ADDED
+from oldbones.converters.tlj.export_codes import NORMALS_DRIFT, REST_CLIP_ADDED
 from oldbones.converters.tlj.export_like import like_original
 from oldbones.converters.tlj.export_names import stored_names
 from oldbones.converters.tlj.export_paint import paint
 from oldbones.converters.tlj.export_tm import texture_set
-from oldbones.converters.tlj.export_vertices import face, with_one_normal
+from oldbones.converters.tlj.export_vertices import face, with_one_normal, with_resting_normals
 from oldbones.diagnostics import InputError, Report
 from oldbones.diagnostics.codes import FEATURE_DROPPED, NOTHING_TO_CONVERT
 from oldbones.files import Outputs
@@ -28,7 +28,7 @@ from oldbones.rigging.reframe import vertex_centres
 from oldbones.rigging.rigid import on_rigid_skeleton
 from oldbones.scene import Curves, Scene
 from oldbones.scene.arrays import Bytes
-from oldbones.scene.posing import morphed
+from oldbones.scene.posing import EXACT, morphed
 from oldbones.scene.tree import children_of
 from oldbones.scene.validate import validate
 
@@ -97,8 +97,19 @@ def _fitted(scene: Scene, original: Scene | None, own_clips: bool, report: Repor
         rigid = _with_rigid_clips(_unmorphed(scene)) if own_clips else _unmorphed(scene)
     validate(rigid)  # baking multiplies scales, which may overflow
     driving = rigid.clips + original.clips if original and own_clips else rigid.clips
-    result = with_one_normal(replace(rigid, meshes=limit_influences(replace(rigid, clips=driving), 2).meshes))
-    report_deviation(deviation(scene, result), report)
+    cut = replace(rigid, meshes=limit_influences(replace(rigid, clips=driving), 2).meshes)
+    result = with_one_normal(with_resting_normals(cut) if original else cut)
+    found = deviation(scene, result)
+    if original and found.largest <= EXACT and not found.exact:
+        # No mesh can do better on these joint frames, and the original's normals drift in the same way.
+        report.figures |= found.figures
+        report.add(
+            NORMALS_DRIFT(
+                f"normals are right in the idle pose, and in others off by up to {found.largest_degrees:.1f} degrees"
+            )
+        )
+    else:
+        report_deviation(found, report)
     return result
 
 

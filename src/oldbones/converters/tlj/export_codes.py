@@ -3,6 +3,9 @@
 from oldbones.diagnostics import Code
 
 REST_CLIP_ADDED = Code("REST_CLIP_ADDED", "note", "A CIR has no pose of its own, so one was written as a clip.")
+NORMALS_DRIFT = Code(
+    "NORMALS_DRIFT", "note", "The game turns one normal by two joints, whose frames the original fixes."
+)
 STALE_CLIPS = Code(
     "STALE_CLIPS", "warning", "The folder has other clips named after this model, which will load with it."
 )

@@ -6,10 +6,11 @@ from msgspec.structs import replace
 from oldbones.converters.tlj.axes import MIRROR_CORNERS, MIRROR_VECTOR
 from oldbones.formats.tlj import cir
 from oldbones.rigging.merge import unit_normals
+from oldbones.rigging.reframe import inverse_binds
 from oldbones.scene import Influences, Mesh, Scene
-from oldbones.scene.algebra import apply, unit
+from oldbones.scene.algebra import apply, cofactors, unit
 from oldbones.scene.arrays import Floats
-from oldbones.scene.posing import joint_to_world
+from oldbones.scene.posing import by_joint, joint_to_world
 
 _PULL = 1e-6  # towards the first joint's normal, which settles what opposed joints leave free
 
@@ -22,6 +23,30 @@ def with_one_normal(scene: Scene) -> Scene:
     """
     rotations = joint_to_world(scene)[:, :3, :3]
     return replace(scene, meshes=[replace(m, influences=_two_slots(m.influences, rotations)) for m in scene.meshes])
+
+
+def with_resting_normals(scene: Scene) -> Scene:
+    """Make the blend of each vertex's normals, in the rest pose, the one that glTF shows there.
+
+    glTF turns a normal by the inverse transpose of the blended skin matrix, which is not the blend of the turned
+    normals where the rest pose bends a joint. This undoes `rigging.merge.Merger`, so a normal that was exported comes
+    back as it was.
+    """
+    rotations = joint_to_world(scene)[:, :3, :3]
+    binds = inverse_binds(scene, {mesh.binding for mesh in scene.meshes if mesh.binding})
+
+    def resting(mesh: Mesh) -> Mesh:
+        part = mesh.influences.heaviest_first()
+        if mesh.binding is None or part.joints.shape[1] == 1:
+            return mesh
+        mesh_to_joint = binds[mesh.binding][:, :3, :3]
+        skin = np.einsum("vk,vkij->vij", part.weights, (rotations @ mesh_to_joint)[part.joints])
+        in_mesh = by_joint(mesh_to_joint.swapaxes(1, 2), part.joints[:, :1], part.normals[:, :1])
+        shown = unit(apply(cofactors(skin)[:, None], in_mesh))
+        normals = by_joint(rotations.swapaxes(1, 2), part.joints, shown)
+        return replace(mesh, influences=replace(part, normals=normals))
+
+    return replace(scene, meshes=list(map(resting, scene.meshes)))
 
 
 def _two_slots(part: Influences, rotations: Floats) -> Influences:

@@ -1,20 +1,23 @@
 """Pairing a model's joints with an original's, by name and then by hierarchy."""
 
-import numpy as np
+from collections import Counter
 
-from oldbones.diagnostics import InputError, Report
+import numpy as np
+from msgspec.structs import replace
+
+from oldbones.diagnostics import InputError, Report, limits
 from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.reframe import weighted_nodes
-from oldbones.rigging.skeleton_codes import EDITOR_UNDONE, WRONG_SKELETON
-from oldbones.scene import Scene
+from oldbones.rigging.skeleton_codes import EDITOR_UNDONE, SKELETON_REPEATED, WRONG_SKELETON
+from oldbones.scene import Mesh, Scene
 from oldbones.scene.arrays import Flags, Integers
 from oldbones.scene.names import node_names
 from oldbones.scene.tree import with_ancestors
 
 
 def wrong_skeleton(reason: str, original: Scene, report: Report) -> InputError:
-    advice = "give the original that it was exported from, or add --retarget for a model with another rig"
+    advice = "give the original that it was exported from, or add --retarget for another rig or other proportions"
     message = f"this is not the skeleton of {original.report.file or original.name}: {reason}; {advice}"
     return InputError(WRONG_SKELETON(message, file=report.file))
 
@@ -41,6 +44,40 @@ def match_joints(scene: Scene, original: Scene, report: Report) -> Integers:
     if (np.diff(found) < 0).any():
         report.add(EDITOR_UNDONE("the joints were put back in the original's order"))
     return sources
+
+
+def skeleton_copies(scene: Scene, original: Scene, report: Report) -> list[Scene]:
+    """Split a model that was imported more than once into one scene for each copy of the original's skeleton.
+
+    Each has that copy's meshes, and names for that copy's joints alone. The first gets the meshes of no copy too.
+    """
+    names, uses = set(node_names(original)), Counter[str]()
+    plain = [node.name if node.name in names else without_number(node.name) for node in scene.nodes]
+    known = np.array([node.is_joint for node in scene.nodes]) & [name in names for name in plain]
+    is_top = known & (np.append(hosts_of(scene.parents, known), -1)[scene.parents] < 0)
+    numbers = np.zeros(len(scene.nodes) + 1, np.intp)
+    for top in np.flatnonzero(is_top).tolist():
+        numbers[top] = uses[plain[top]]
+        uses[plain[top]] += 1
+    copy_of = numbers[hosts_of(scene.parents, is_top)]
+    if not copy_of.any():
+        return [scene]
+    meshes: dict[int, list[Mesh]] = {}
+    for mesh in scene.meshes:
+        part = mesh.influences
+        meshes.setdefault(int(copy_of[part.joints[part.weights > 0]].max()), []).append(mesh)
+    if len(meshes) > 1:
+        limits.NODES.check(len(meshes) * len(scene.nodes), file=report.file)
+        report.add(
+            SKELETON_REPEATED(f"the skeleton is here {len(meshes)} times, and the meshes of all were put on one")
+        )
+
+    def alone(number: int) -> Scene:
+        rows = zip(scene.nodes, plain, known, copy_of == number, strict=True)
+        nodes = [replace(n, name=name if own else "other") if shared else n for n, name, shared, own in rows]
+        return replace(scene, nodes=nodes, meshes=meshes[number])
+
+    return list(map(alone, sorted(meshes)))
 
 
 def _nodes_by_name(scene: Scene) -> dict[str, int]:

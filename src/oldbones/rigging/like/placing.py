@@ -1,7 +1,8 @@
 """Finding a pose of the original, and one of the model, in which their joints lie on each other.
 
 The model was exported in a bind pose recovered from the original. That pose depends on the clip that the recovery
-started from, and the wrong one can be off by a third of the model's size. So each clip is tried.
+started from, and the wrong one can be off by a third of the model's size. So each clip is tried. A model that
+the original was made from has a bind pose of its own, but meets the original in the clips that they share.
 """
 
 from collections.abc import Iterator
@@ -9,10 +10,13 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec import Struct
 
+from oldbones.files import legal_file_name
 from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.fold import hosts_of
+from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import unflattened
 from oldbones.rigging.reframe import vertex_moments, weighted_nodes
-from oldbones.scene import Scene
+from oldbones.scene import Clip, Scene
 from oldbones.scene.algebra import affine, length, nearest_rotation, transform
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.posing import accumulate, diagonal, joint_to_world, local_pose
@@ -22,6 +26,7 @@ SAME_PLACE = 1e-4
 """The share of the diagonal within which a joint has not been moved."""
 
 _SAME_SHAPES = 1e-3
+_APART = 0.01  # of the diagonal
 _REWEIGHINGS = 12
 _PULL = 1e-9  # settles the turn about a skeleton that lies along one line
 
@@ -33,8 +38,16 @@ class Placing(Struct, eq=False):
     """(original's nodes, 4, 4)."""
     model_to_original: Floats
     """(4, 4): one turn, scale and shift."""
-    residuals: Floats
-    """(original's nodes,) how far each joint then is from its match, as a share of the diagonal. 0 if not compared."""
+    offsets: Floats
+    """(original's nodes, 3) from each joint to where its match then is, in diagonals. 0 if not compared."""
+
+    @property
+    def residuals(self) -> Floats:
+        return np.nan_to_num(length(self.offsets), nan=np.inf)
+
+    @property
+    def fits(self) -> bool:
+        return bool(self.residuals.max() < SAME_PLACE)
 
     def node_to_joint(self, nodes: Integers, joints: Integers) -> Floats:
         """Return (n, 4, 4) matrices from the spaces of the model's nodes into those of the original's joints."""
@@ -47,20 +60,25 @@ def best_placing(scene: Scene, original: Scene, sources: Integers) -> Placing:
     Origins do not show how a last joint, such as a head, is turned. So of equally close placings, a later one wins if
     it clearly puts each joint's vertices more nearly where the original has them.
     """
-    compared = sources >= 0
-    if original.loose_rest and not original.clips:  # then only vertices say where a joint is
-        compared &= weighted_nodes(original) | ~(compared & weighted_nodes(original)).any()
-    size = diagonal(original.pose() if original.meshes else joint_to_world(original)[:, :3, 3])
-    shapes, tried = _Shapes(scene, original, sources), []
+    placer, shapes, tried = _Placer(scene, original, sources), _Shapes(scene, original, sources), []
     for model_pose, original_pose in _pose_pairs(scene, original):
-        placing = _placed(scene, model_pose, original_pose, sources, compared, size)
+        placing = placer.placed(model_pose, original_pose)
         tried.append((float(placing.residuals.sum()), shapes.difference(placing), placing))
-        if placing.residuals.max() < SAME_PLACE and tried[-1][1] < _SAME_SHAPES:
+        if placing.fits and tried[-1][1] < _SAME_SHAPES:
             break
     closest = min(miss for miss, _, _ in tried)
     equals = [(difference, placing) for miss, difference, placing in tried if not miss > closest + SAME_PLACE]
     least = min(difference for difference, _ in equals)
-    return next(placing for difference, placing in equals if not difference > 4 * least + _SAME_SHAPES)
+    best = next(placing for difference, placing in equals if not difference > 4 * least + _SAME_SHAPES)
+    if best.fits:
+        return best
+    best = placer.held_at_the_root(best)
+    # An editor may have changed the clips or left them behind a moved joint, so they must explain more than the rest.
+    for own, clip in _shared_clips(scene, original):
+        placing = placer.placed(joint_to_world(scene, own), joint_to_world(original, clip))
+        if placing.fits and shapes.difference(placing) < shapes.difference(best):
+            return placing
+    return best
 
 
 class _Shapes:
@@ -88,6 +106,14 @@ def _pose_pairs(scene: Scene, original: Scene) -> Iterator[tuple[Floats, Floats]
     yield from ((bound, _recovered_pose(original, start_pose(original, clip))) for clip in original.clips)
     if original.loose_rest:  # exported without its clips
         yield bound, _recovered_pose(original, np.tile(np.eye(4), (len(original.nodes), 1, 1)))
+
+
+def _shared_clips(scene: Scene, original: Scene) -> Iterator[tuple[Clip, Clip]]:
+    """Pair each of the original's clips, which have the names of their files, with the model's that it came from."""
+    own = {legal_file_name(without_number(clip.name)): clip for clip in scene.clips}
+    for clip in original.clips:
+        if names := [name for name in own if clip.name.endswith(name)]:
+            yield own[max(names, key=len)], clip
 
 
 def _following(scene: Scene, placed: Flags | None = None, to_world: Floats | None = None) -> Floats:
@@ -120,21 +146,60 @@ def _recovered_pose(scene: Scene, start: Floats) -> Floats:
     return _following(scene, with_ancestors(scene.parents, joints), rigid)
 
 
-def _placed(
-    scene: Scene, model_pose: Floats, original_pose: Floats, sources: Integers, compared: Flags, size: float
-) -> Placing:
-    """Fit the origins, giving less and less say to those that do not fit, so that a moved joint drags no other."""
-    points, wanted = model_pose[sources[compared], :3, 3], original_pose[compared, :3, 3]
-    guess, weights = _without_armature(scene, model_pose, sources), np.ones(len(points))
+class _Placer:
+    """Lays the origins of the model's joints on those of the original's."""
+
+    def __init__(self, scene: Scene, original: Scene, sources: Integers) -> None:
+        self.scene, self.sources, self.parents = scene, sources, original.parents
+        self.size = diagonal(original.pose() if original.meshes else joint_to_world(original)[:, :3, 3])
+        self.compared = sources >= 0
+        weighted = self.compared & weighted_nodes(original)
+        if original.loose_rest and not original.clips and weighted.any():  # then only vertices say where a joint is
+            self.compared = weighted
+
+    def placed(self, model_pose: Floats, original_pose: Floats) -> Placing:
+        points, wanted = model_pose[self.sources, :3, 3], original_pose[:, :3, 3]
+        guess = _without_armature(self.scene, model_pose, self.sources)
+        matrix = _robust_similarity(points[self.compared], wanted[self.compared], guess, self.size)
+        return self._placing(model_pose, original_pose, matrix)
+
+    def held_at_the_root(self, placing: Placing) -> Placing:
+        """Fit the bones instead of the joints, if that leaves the root and some other joint exactly in place.
+
+        A longer waist moves most of the joints, and a fit to those goes with them. But it changes only one bone.
+        """
+        points, wanted = placing.model_pose[self.sources, :3, 3], placing.original_pose[:, :3, 3]
+        above = np.append(hosts_of(self.parents, self.compared), -1)[self.parents]
+        ends, top = np.flatnonzero(self.compared & (above >= 0)), np.argmax(self.compared & (above < 0))
+        if not len(ends):
+            return placing
+        # Each bone is given both ways round, so that the fit has no shift.
+        tips, tails = np.append(ends, above[ends]), np.append(above[ends], ends)
+        guess = placing.model_to_original[:3, :3]
+        linear = _robust_similarity(points[tips] - points[tails], wanted[tips] - wanted[tails], guess, self.size)[
+            :3, :3
+        ]
+        held = self._placing(
+            placing.model_pose, placing.original_pose, affine(linear, wanted[top] - linear @ points[top])
+        )
+        apart = self.compared & (length(wanted - wanted[top]) > _APART * self.size)
+        return held if (held.residuals[apart] < SAME_PLACE).any() else placing
+
+    def _placing(self, model_pose: Floats, original_pose: Floats, matrix: Floats) -> Placing:
+        offsets = (transform(matrix, model_pose[self.sources, :3, 3]) - original_pose[:, :3, 3]) / self.size
+        return Placing(model_pose, original_pose, matrix, np.where(self.compared[:, None], offsets, 0))
+
+
+def _robust_similarity(points: Floats, wanted: Floats, guess: Floats, size: float) -> Floats:
+    """Give less and less say to the points that do not fit, so that a moved joint drags no other."""
+    weights = np.ones(len(points))
     for _ in range(_REWEIGHINGS):
         matrix = _similarity(points, wanted, weights / weights.sum(), guess, size)
         distances = length(transform(matrix, points) - wanted) / size
         if distances.max() < SAME_PLACE / 10:
             break
         weights = 1 / (distances**2 + np.sort(distances)[len(points) // 2] ** 2 + 1e-12)
-    residuals = np.zeros(len(sources))
-    residuals[compared] = distances
-    return Placing(model_pose, original_pose, matrix, residuals)
+    return matrix
 
 
 def _without_armature(scene: Scene, model_pose: Floats, sources: Integers) -> Floats:

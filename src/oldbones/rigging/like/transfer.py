@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from oldbones.diagnostics import InputError, Report
 from oldbones.rigging.fold import folded, hosts_of, under_new_root
-from oldbones.rigging.like.matching import match_joints, wrong_skeleton
+from oldbones.rigging.like.matching import match_joints, skeleton_copies, wrong_skeleton
 from oldbones.rigging.like.placing import SAME_PLACE, Placing, best_placing
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import typical_pose, unflattened
@@ -13,19 +13,27 @@ from oldbones.rigging.rebake import Followers, rebaked
 from oldbones.rigging.reframe import reframed, weighted_nodes
 from oldbones.rigging.skeleton_codes import EDITOR_UNDONE, JOINT_MOVED, JOINT_UNKNOWN, UNWEIGHTED, WRONG_SKELETON
 from oldbones.scene import Clip, Curves, Node, Scene
-from oldbones.scene.algebra import decompose, nearest_rotation
+from oldbones.scene.algebra import decompose, length, nearest_rotation
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.names import corrected_joint
 from oldbones.scene.posing import local_pose
 from oldbones.scene.tree import with_ancestors
 
-# Shares of the diagonal. A third of the joints off by the first, or any by the second, is another character.
+# Shares of the diagonal
+_ANOTHER_BONE = 0.001
 _ANOTHER_BUILD = 0.01
 _ANOTHER_PLACE = 0.25
 
 
 def onto_original(scene: Scene, original: Scene, report: Report, *, own_clips: bool = False) -> Scene:
     """Return the model's meshes on the original's nodes, with the original's clips or its own."""
+    first, *others = skeleton_copies(scene, original, report)
+    result = _carried_over(first, original, report, own_clips)
+    more = [mesh for other in others for mesh in _carried_over(other, original, report, False).meshes]
+    return replace(result, meshes=result.meshes + more)
+
+
+def _carried_over(scene: Scene, original: Scene, report: Report, own_clips: bool) -> Scene:
     sources = match_joints(scene, original, report)
     scene = _on_matched_nodes(under_new_root(scene, ""), sources, original, report)
     placing = best_placing(scene, original, sources)
@@ -83,7 +91,7 @@ def _report_folded(scene: Scene, keep: Flags, corrective: Flags, original: Scene
 
 def _judge(placing: Placing, sources: Integers, scene: Scene, original: Scene, report: Report) -> None:
     """Refuse another character, and point out joints that were moved."""
-    residuals = np.nan_to_num(placing.residuals, nan=np.inf)
+    residuals = placing.residuals
     report.figures["joint_residual"] = largest = float(residuals.max())
     if largest <= SAME_PLACE:
         return
@@ -93,9 +101,17 @@ def _judge(placing: Placing, sources: Integers, scene: Scene, original: Scene, r
     if original.loose_rest and not original.clips:
         advice = "a CIR has no pose without its clips, so put them beside it or give them with --anim"
         raise InputError(WRONG_SKELETON(f"{moved}; {advice}, or add --retarget for another rig", file=report.file))
-    if largest > _ANOTHER_PLACE or 3 * (residuals > _ANOTHER_BUILD).sum() > (sources >= 0).sum():
+    if largest > _ANOTHER_PLACE or _is_another_build(placing, sources >= 0, original):
         raise wrong_skeleton(moved, original, report)
     report.add(JOINT_MOVED(f"{moved}; the mesh stays as it is, and bends about the original's joints"))
+
+
+def _is_another_build(placing: Placing, matched: Flags, original: Scene) -> bool:
+    """Whether a third of the joints are out of place, and not just because a few bones above them were changed."""
+    above = hosts_of(original.parents, matched)[original.parents]
+    changed = length(placing.offsets - placing.offsets[above]) > _ANOTHER_BONE
+    changed &= matched & (original.parents >= 0)
+    return bool(min(3 * (placing.residuals > _ANOTHER_BUILD).sum(), 5 * changed.sum()) > matched.sum())
 
 
 def _report_undone(placing: Placing, node_to_joint: Floats, report: Report) -> None:
