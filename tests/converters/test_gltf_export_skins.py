@@ -97,6 +97,20 @@ def test_a_stretched_binding_is_exact_and_its_matrices_rigid(out):
     assert validator_findings(out) == []
 
 
+@pytest.mark.parametrize("noise", [1e-6, 3e-5, 1e-4])
+def test_a_stretched_binding_is_found_through_coarse_rounding(out, noise):
+    scene = random_rig(6, width=3, noise=noise, stretch=0.2, loose_rest=False)
+    assert "CORRECTIVE_JOINTS" not in codes(oldbones.save(scene, out))
+    assert worst_error(scene, out) < 1e-4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_rounding_is_not_taken_for_a_stretch(out, seed):
+    scene = random_rig(seed, joints=3, noise=1e-5, loose_rest=False, chosen=np.repeat([[0, 1], [1, 2]], [3, 4], 0))
+    assert "STRETCHED_JOINTS" not in codes(oldbones.save(scene, out))
+    assert worst_error(scene, out) < 1e-5
+
+
 def test_several_roots_and_uneven_scale(out):
     scene = random_rig(6, loose_rest=False)
     scene.nodes[3] = replace(scene.nodes[3], parent=-1, scale=(1, 2, -1))

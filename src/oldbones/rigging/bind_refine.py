@@ -14,8 +14,10 @@ from oldbones.scene.tree import Groups, depth_first
 
 _MOST_JOINTS = 256  # the solves are dense. A larger piece keeps its gaps, and corrective joints absorb them
 _MOST_STEPS = 60
-_ROUNDING = 1e-5  # of the largest singular value. Rounding reaches 5e-7 in real files, and true ones start at 1e-3
-_MOST_STRETCH = 1e3
+_ROUNDING = 1e-5  # of `Links.reach`: how well the copies of a real file agree
+_ZEROS = (1e-5, 1e-4, 1e-3)
+"""Shares of the largest singular value. In real files rounding reaches 5e-7, and true ones start at 1e-3. A model
+that is small for its number of decimals needs the larger."""
 
 # The six motions of a rigid body, as changes to the columns of a 3 x 4 matrix: three turns and three shifts.
 _MOTIONS = np.zeros((6, 3, 4))
@@ -97,14 +99,22 @@ def _fit_rigid(form: Floats, pose: Floats) -> Floats:
 
 
 def _fit_affine(form: Floats, rigid: Floats) -> Floats:
-    """Return the exact affine solution nearest a rigid fit, or that fit if the solution is degenerate or no better.
+    """Return the exact affine solution nearest a rigid fit, or that fit if no solution is clearly better.
 
-    The solutions are A's null space. Projecting another pose onto it, such as frame 0, can squash a joint flat.
+    The solutions are A's null space. Projecting another pose onto it, such as frame 0, can squash a joint flat, and
+    so can taking a file's rounding for a true singular value. So several ideas of 0 are tried.
     """
     count = len(rigid)
     values, vectors = np.linalg.eigh(form.reshape(4 * count, -1))
-    null = vectors[:, values < _ROUNDING**2 * values[-1]]
-    pose = (rigid.swapaxes(0, 1).reshape(3, -1) @ null @ null.T).reshape(3, count, 4).swapaxes(0, 1)
-    stretch = np.linalg.svd(pose[:, :, :3], compute_uv=False)
-    sound = stretch.min() * _MOST_STRETCH > max(stretch.max(), 1)
-    return pose if sound and _cost(form, pose) < _cost(form, rigid) * (stretch.min() / 2) ** 2 else rigid
+    rows = rigid.swapaxes(0, 1).reshape(3, -1)
+    null_spaces = (vectors[:, values < zero**2 * values[-1]] for zero in _ZEROS)
+    poses = [(rows @ null @ null.T).reshape(3, count, 4).swapaxes(0, 1) for null in null_spaces]
+    best = min(poses, key=lambda pose: _gap(form, pose))
+    return best if 2 * _gap(form, best) < _gap(form, rigid) else rigid
+
+
+def _gap(form: Floats, pose: Floats) -> float:
+    """Return the typical gap, with rounding, as the most squashed joint sees it. Shrinking the mesh gains nothing."""
+    least_stretch = np.linalg.svd(pose[:, :, :3], compute_uv=False).min()
+    weight = np.trace(form[:, 3, :, 3]) / 2  # each link counts at both its joints
+    return float(np.sqrt(_cost(form, pose) / weight + _ROUNDING**2) / max(least_stretch, 1e-30))
