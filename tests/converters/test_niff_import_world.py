@@ -155,6 +155,15 @@ def test_a_knee_that_snaps_straight_is_followed_between_frames():
         close(world(scene, "calf", frame)[:3, 3], (along, -np.sqrt(9 - along**2), 0), 2e-3)
 
 
+def test_a_knee_that_is_straight_on_a_frame_has_no_key_that_blender_would_merge_with_it():
+    maker = Maker()
+    maker.chain(anims([(7, 0, 0), (4, 0, 0), (7, 0, 0), (5, 0, 0)], frames=[0, 20, 40, 60]))
+    maker.niff.joints[0].obj_index.append(maker.obj("calf", shape=maker.shape(), linked=False))
+    frames = 60 * maker.load().clips[0].rotations.seconds
+    off_frame = np.abs(frames - frames.round())
+    assert 0.025 < off_frame[off_frame > 1e-9].min() < 0.1  # a hundredth of a frame at 24 a second is 0.025
+
+
 @pytest.mark.parametrize(
     ("kind", "curves", "angle"),
     [(1, {"rotate_z": 1}, 1 + np.arctan(0.75)), (0, {"rotate_z": 1}, 1), (0, {}, np.arctan(0.75))],

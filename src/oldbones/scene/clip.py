@@ -9,6 +9,9 @@ from msgspec import Struct, field
 from oldbones.scene.algebra import slerp
 from oldbones.scene.arrays import Extras, Flags, Floats, Integers
 
+MERGED_SECONDS = 5e-4
+"""Keys closer than this become one in Blender, which merges within a hundredth of a frame at 24 frames a second."""
+
 
 class Curve(NamedTuple):
     """One curve, for building and walking `Curves` where speed does not matter."""

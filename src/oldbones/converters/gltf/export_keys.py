@@ -9,10 +9,9 @@ from oldbones.diagnostics import limits
 from oldbones.scene import Curves
 from oldbones.scene.algebra import dot
 from oldbones.scene.arrays import Flags, Floats, Integers
-from oldbones.scene.clip import interpolate
+from oldbones.scene.clip import MERGED_SECONDS, interpolate
 
 _WIDEST_TURN = np.radians(15)
-_MERGED_SECONDS = 5e-4  # Blender merges keys within a hundredth of a frame, and counts 24 frames a second
 
 
 class Tracks(Struct):
@@ -99,14 +98,12 @@ def _with_fenced_jumps(curves: Curves) -> Curves:
     Blender merges such keys, which would smear the jump over the whole span to the next key.
     """
     spans = _spans(curves)
-    if not len(close := np.flatnonzero(spans < _MERGED_SECONDS)):
+    if not len(close := np.flatnonzero(spans < MERGED_SECONDS)):
         return curves
-    roomy = np.append((spans > 3 * _MERGED_SECONDS) & (spans < np.inf), False)
+    roomy = np.append((spans > 3 * MERGED_SECONDS) & (spans < np.inf), False)
     leading, trailing = close[roomy[close - 1]] - 1, close[roomy[close + 1]] + 1
     before = np.concatenate([trailing, leading])
-    seconds = np.concatenate(
-        [curves.seconds[trailing] + _MERGED_SECONDS, curves.seconds[leading + 1] - _MERGED_SECONDS]
-    )
+    seconds = np.concatenate([curves.seconds[trailing] + MERGED_SECONDS, curves.seconds[leading + 1] - MERGED_SECONDS])
     order = np.argsort(before, kind="stable")
     return _with_keys(curves, before[order], seconds[order])
 
@@ -117,7 +114,7 @@ def _in_short_turns(curves: Curves, file: str) -> Curves:
     wide = np.flatnonzero(cosines < np.cos(_WIDEST_TURN / 2))
     spans = _spans(curves)[wide]
     pieces = np.ceil(2 * np.arccos(cosines[wide]) / _WIDEST_TURN)
-    added = np.where(spans < np.inf, np.clip(spans // _MERGED_SECONDS, 1, pieces) - 1, 0).astype(np.intp)
+    added = np.where(spans < np.inf, np.clip(spans // MERGED_SECONDS, 1, pieces) - 1, 0).astype(np.intp)
     limits.ADDED_KEYS.check(added.sum(), file=file)
     before = np.repeat(wide, added)
     ranks = np.arange(len(before)) - np.repeat(np.cumsum(added) - added, added) + 1

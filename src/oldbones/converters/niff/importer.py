@@ -84,7 +84,8 @@ def _clip(take: Take, rest: Take, levers: Levers, options: Options, report: Repo
     report.figures["bake_error"] = max(error, report.figures.get("bake_error", 0))
     if error > EXACT:
         message = f"between baked keys, vertices stray by up to about {error:.1e} of the model's diagonal"
-        report.add(MOTION_BAKED(f"{message}; a lower --max-error adds keys", file=take.file))
+        advice = "a lower --max-error adds keys" if error <= options.max_error else "whole frames are exact"
+        report.add(MOTION_BAKED(f"{message}; {advice}", file=take.file))
     return Clip("", 0.0, translations, rotations, scales)
 
 

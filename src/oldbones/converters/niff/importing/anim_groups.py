@@ -16,7 +16,7 @@ from oldbones.converters.niff.importing.stored_keys import (
     curves_in_force,
     slopes_in_force,
 )
-from oldbones.converters.niff.importing.tracks import HERMITE, HOLD, LINEAR, SLERP, Track, to_seconds
+from oldbones.converters.niff.importing.tracks import HERMITE, HOLD, LINEAR, SLERP, Track, frame_seconds, to_seconds
 from oldbones.formats.niff.animation import CONSTRAINTS, KEY, AnimGroup
 
 _ROTATION_BITS = 0x0F1F  # the five rotation curves and the four rotation constraints
@@ -48,7 +48,7 @@ def read_motion(found: Found, library: Library) -> Motion:
     motion.frame_rate = group.frame_rate
     motion.blame = partial(found.file.where.blame, path=f"{found.ref.path}/block/target")
     if group.frame_rate > 2 and any(motion.moving_tracks()):
-        rate = 1 / float(to_seconds(np.array(1), group.frame_rate))
+        rate = 1 / frame_seconds(group.frame_rate)
         message = f"a frame_rate of {group.frame_rate} is taken as {rate:.4g} frames a second"
         library.say(MEANING_GUESSED, message, found.file, f"{found.ref.path}/frame_rate")
     return motion
@@ -107,7 +107,7 @@ def _curve(keys: Table, frame_rate: int) -> Track:
     slopes = None
     if hermite.any():
         per_frame = np.where(slopes_in_force(keys)[:, None], keys["slope"], 0).astype(np.float64)
-        slopes = per_frame / to_seconds(np.array(1), frame_rate)
+        slopes = per_frame / frame_seconds(frame_rate)
     return Track(to_seconds(keys["key"], frame_rate), keys["value"].astype(np.float64), modes, slopes).settled()
 
 

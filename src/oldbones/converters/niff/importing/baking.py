@@ -12,12 +12,13 @@ from oldbones.converters.niff.importing.layout import Layout, uniquely_scaled
 from oldbones.converters.niff.importing.motion import Motion
 from oldbones.converters.niff.importing.rig import Rig
 from oldbones.converters.niff.importing.thinning import rounding, stray, thinned
-from oldbones.converters.niff.importing.tracks import to_seconds
+from oldbones.converters.niff.importing.tracks import frame_seconds, to_seconds
 from oldbones.converters.niff.importing.world import Local
 from oldbones.diagnostics import limits
 from oldbones.scene import Curves
 from oldbones.scene.algebra import dot, length
 from oldbones.scene.arrays import Flags, Floats, Integers
+from oldbones.scene.clip import MERGED_SECONDS
 from oldbones.scene.posing import EXACT
 
 _INSTANT = 2.0**-21  # of a moment: four steps of a float32, so that the two times stay apart in glTF
@@ -84,13 +85,15 @@ class Take:
         """Add a key in the middle of each span that strays too far, and return the error that is left.
 
         A knee that snaps straight moves as a square root, and takes a dozen halvings. Half of `max_error` is allowed
-        to each curve, since the errors of several add up.
+        to each curve, since the errors of several add up. No key is put so near a whole frame that Blender would
+        let it replace that frame's pose.
         """
         most_keys = min(_MOST_KEYS_A_FRAME * len(self.seconds), limits.BAKED_KEYS.most // max(1, *map(len, self.nodes)))
-        worst = 0.0
+        worst, frame_count = 0.0, len(self.seconds)
         for halvings_left in reversed(range(_MOST_HALVINGS + 1)):
             errors, (start, end) = self._errors(levers), self.seconds[self.spans].T
-            split = (errors > max(max_error, EXACT) / 2) & (end - start > 8 * _INSTANT * end)
+            shortest = np.maximum(2 * MERGED_SECONDS * (self.spans.min(1) < frame_count), 8 * _INSTANT * end)
+            split = (errors > max(max_error, EXACT) / 2) & (end - start > shortest)
             split &= halvings_left > 0 and len(self.seconds) + split.sum() <= most_keys
             worst = max(worst, float(errors[~split].max(initial=0)))
             if not split.any():
@@ -141,8 +144,8 @@ def _moments(rig: Rig, layout: Layout, file: str) -> tuple[Floats, Integers]:
     rows = len(derived.union(moving))
     curved = bool(derived) or any(map(_is_curved, motions))
     if curved:
-        rate = min((motion.frame_rate for motion in motions), key=_step)
-        frames = max(track.seconds[-1] for track in tracks) / _step(rate)
+        rate = min((motion.frame_rate for motion in motions), key=frame_seconds)
+        frames = max(track.seconds[-1] for track in tracks) / frame_seconds(rate)
         limits.BAKED_KEYS.check(frames * rows, file=file)
         moments.append(to_seconds(np.arange(int(frames) + 1), rate))
     seconds = np.sort(np.concatenate(moments))
@@ -155,10 +158,6 @@ def _moments(rig: Rig, layout: Layout, file: str) -> tuple[Floats, Integers]:
         checked[np.searchsorted(seconds, _wraps(motion))] = False
     starts = np.flatnonzero(checked)
     return seconds, np.stack([starts, starts + 1], 1)
-
-
-def _step(frame_rate: int) -> float:
-    return float(to_seconds(np.array(1), frame_rate))
 
 
 def _is_jump(seconds: Floats) -> Flags:
@@ -176,7 +175,7 @@ def _wraps(motion: Motion) -> Floats:
     The exporter has wrapped it, and the spin in between falls on no frame. More keys would only bring it to light.
     """
     tracks = [track for track in motion.rotation.tracks if track.moves and motion.rotation.form == "euler"]
-    step = _step(motion.frame_rate)
+    step = frame_seconds(motion.frame_rate)
     found = [
         track.seconds[:-1][
             (np.abs(np.diff(track.values, axis=0)).max(1) > np.pi) & (np.diff(track.seconds) < 1.5 * step)

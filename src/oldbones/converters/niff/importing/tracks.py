@@ -20,6 +20,10 @@ def to_seconds(frames: Floats | Integers, frame_rate: int = 1) -> Floats:
     return frames / frame_rate if frame_rate >= LOWEST_PLAIN_RATE else frames * max(frame_rate, 1) / CONSOLE_RATE
 
 
+def frame_seconds(frame_rate: int) -> float:
+    return float(to_seconds(np.array(1), frame_rate))
+
+
 def kept_apart(seconds: Floats) -> Floats:
     """Make two keys on one frame a jump that glTF can hold."""
     return seconds if np.diff(seconds).all() else separate(seconds).astype(np.float64)
