@@ -220,3 +220,10 @@ def test_another_node_tree_is_refused_by_name():
         figure().load(anim=[Maker().source()])
     with pytest.raises(oldbones.Error, match="a NIFF is needed"):
         figure().load(anim=b"glTF" + bytes(40))
+
+
+def test_a_missing_light_or_camera_is_counted_once():
+    maker = Maker()
+    maker.niff.scene.block.external_lights = [maker.external("absent.niff", "sun")]
+    maker.niff.scene.block.external_cams = [maker.external("absent.niff", "lens")]
+    assert [found.count for found in said(maker.load(), "EXTERNAL_MISSING")] == [1, 1]

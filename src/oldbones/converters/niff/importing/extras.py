@@ -9,7 +9,7 @@ from oldbones.converters.niff.importing.file import Found, NiffFile, Ref
 from oldbones.converters.niff.importing.graph import Graph, GraphNode
 from oldbones.converters.niff.importing.links import Link, levels_of_detail
 from oldbones.converters.niff.importing.plain import plain, plain_record
-from oldbones.converters.niff.importing.staging import linked
+from oldbones.converters.niff.importing.staging import linked_first
 from oldbones.diagnostics.codes import FEATURE_DROPPED
 from oldbones.formats.niff.animation import BILLBOARD_OBJ
 from oldbones.formats.niff.graph import OBJ_BILLBOARD, OBJ_NULL, Obj
@@ -46,15 +46,8 @@ def attach(scene: Scene, graph: Graph) -> None:
 
 def _of_scene(graph: Graph) -> Extras:
     model, niff = graph.model, graph.model.niff
-
-    def records(kind: str) -> list[Extras]:
-        found = dict.fromkeys([*linked(graph, kind), *(Found(model, ref) for ref in model.refs(kind))])
-        return list(map(plain_record, found))
-
     lists = {
-        "envs": records("envs"),
-        "cams": records("cams"),
-        "lights": records("lights"),
+        **{kind: list(map(plain_record, linked_first(graph, kind))) for kind in ("envs", "cams", "lights")},
         "switches": plain(niff.switches, model),
         "unfollowed": [dict(zip(("file", "kind", "name"), link, strict=True)) for link in graph.library.unfollowed],
         "extension_blocks": {path: data.hex() for path, data in _extension_blocks(model) if data},

@@ -54,7 +54,7 @@ class Library:
     def follow(
         self, origin: NiffFile, external: External, kind: str, otherwise: str = "it is left out"
     ) -> Found | None:
-        """Find a record by its name in another file. If it is missing, warn, and say what happens `otherwise`."""
+        """Find a record by its name in another file. If it is missing, warn once of what happens `otherwise`."""
         if NONE in (external.file, external.name):
             return None
         file_text, name = (origin.niff.external_names[index].text.partition(b"\0")[0] for index in external[:2])
@@ -62,7 +62,9 @@ class Library:
         file = self._file_called(file_name, origin)
         if file and (ref := file.named(kind, name)):
             return Found(file, ref)
-        self.unfollowed[file_name, _RECORDS[kind], record_name] = None
+        if (missing := (file_name, _RECORDS[kind], record_name)) in self.unfollowed:
+            return None
+        self.unfollowed[missing] = None
         cause = "has none of that name" if file else "is neither beside this file nor in a --search folder"
         message = f"the {_RECORDS[kind]} {record_name!r} is missing, as {file_name!r} {cause}, so {otherwise}"
         if len(self.unfollowed) > _MOST_WARNINGS:

@@ -29,7 +29,7 @@ class Viewpoint(NamedTuple):
     camera: Camera
 
 
-def linked(graph: Graph, kind: str) -> list[Found]:
+def _linked(graph: Graph, kind: str) -> list[Found]:
     """Return the Envs, Cams or Lights that the Scene links, the active one first."""
     model, scene = graph.model, graph.model.niff.scene
     refs = (model.ref(kind, word) for word in getattr(scene, f"scene_{kind[:-1]}_link_index"))
@@ -38,14 +38,15 @@ def linked(graph: Graph, kind: str) -> list[Found]:
     return [*(Found(model, ref) for ref in refs if ref), *filter(None, outside)]
 
 
-def _linked_first(graph: Graph, first: list[Found], kind: str) -> list[Found]:
-    return list(dict.fromkeys([*first, *(Found(graph.model, ref) for ref in graph.model.refs(kind))]))
+def linked_first(graph: Graph, kind: str) -> list[Found]:
+    """Return those, and then the file's others."""
+    return list(dict.fromkeys([*_linked(graph, kind), *(Found(graph.model, ref) for ref in graph.model.refs(kind))]))
 
 
 def read_cameras(graph: Graph) -> list[Viewpoint]:
     """Return the Cams that have an Obj to place them, the active one first."""
     result = []
-    for found in _linked_first(graph, linked(graph, "cams"), "cams"):
+    for found in linked_first(graph, "cams"):
         aim = Aim(*(_aiming_node(graph, found, role) for role in ("eye", "lookat", "up")))
         if max(aim) >= 0:
             result.append(Viewpoint(found, aim, _camera(found)))
@@ -92,13 +93,13 @@ def fit_cameras(views: list[Viewpoint], nodes: list[Node], points: Floats) -> No
 
 def light_nodes(graph: Graph, points: Floats) -> list[Node]:
     """Return a node for each DirLight. Only one Light shines at a time, so the alternatives have intensity 0."""
-    model, links = graph.model, linked(graph, "lights")
+    model, links = graph.model, _linked(graph, "lights")
     local = (mat.local_light_index for mat in model.niff.mats if mat.shade_type & 3 == LIGHT_LOCAL)
     used = (Found(model, Ref("lights", index)) for index in map(model.link, local) if index < len(model.niff.lights))
     active = links[0] if links else next(used, None)
     return [
         _light_node(f"{found.name or 'light'}_{number}", light, points, shines=found == active)
-        for found in _linked_first(graph, links, "lights")
+        for found in linked_first(graph, "lights")
         for number, light in enumerate(found.record.dir_lights)
     ]
 

@@ -106,9 +106,8 @@ def _image(found: Found, library: Library) -> Bytes | None:
     """
     visited = {found}
     while not (block := found.record.block).use_palette and block.external_img_file:
-        link = externals(block.external_img_file, block.external_img_name, f"{found.ref.path}/block/external_img_file")[
-            0
-        ]
+        path = f"{found.ref.path}/block/external_img_file"
+        link = externals(block.external_img_file, block.external_img_name, path)[0]
         if (other := library.follow(found.file, link, "texs")) is None:
             return None
         if other in visited:
