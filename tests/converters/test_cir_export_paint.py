@@ -101,8 +101,23 @@ def test_vertex_colours_become_a_picture(through_cir):
 def test_vertex_colours_over_a_texture_are_a_reported_loss(through_cir):
     colours = np.repeat([[1.0], [1], [0], [0]], 4, axis=1)
     back, said = through_cir(scene_of([quad(colours=colours)], Material("a", texture=Texture(0))))
-    assert texels(back)[0, 0, 2] == 146
-    assert "188 levels" in said["FEATURE_DROPPED"]
+    assert sorted(texels(back)[:, 0, 2].tolist()) == [pytest.approx(66, abs=3), pytest.approx(133, abs=3)]
+    assert "cut to 2, which are off by up to 170 levels" in said["FEATURE_DROPPED"]
+
+
+def test_flat_patches_of_vertex_colour_each_tint_the_texture_exactly(through_cir):
+    mesh = quad()
+    corners = mesh.triangles.ravel()
+    mesh.influences, mesh.uvs, mesh.triangles = mesh.influences[corners], SQUARE[corners], np.arange(6).reshape(2, 3)
+    mesh.colours = np.repeat([[1.0, 1, 0, 1], [1, 1, 1, 1]], 3, axis=0)
+    back, said = through_cir(scene_of([mesh], Material("a", texture=Texture(0))))
+    assert texels(back)[:, 0, 2].tolist() == [0, 200]
+    assert "FEATURE_DROPPED" not in said
+
+
+def test_a_material_that_only_glows_takes_the_colour_of_its_glow(through_cir):
+    back, _ = through_cir(scene_of([quad()], Material("eye", (0, 0, 0, 1), emission=(0, 1, 0.25))))
+    assert back.materials[0].colour == pytest.approx((0, 1, 0.25, 1), abs=1e-6)
 
 
 def test_a_small_unfiltered_picture_is_enlarged_to_stay_crisp(through_cir):

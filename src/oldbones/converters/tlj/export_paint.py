@@ -9,10 +9,10 @@ from msgspec.structs import replace
 
 from oldbones.converters.tlj.export_codes import TM_REDRAWN
 from oldbones.converters.tlj.export_names import stored_names
+from oldbones.converters.tlj.export_tints import even_colour, in_even_tints
 from oldbones.converters.tlj.export_tm import within_limit
 from oldbones.converters.tlj.export_uvs import Span, colour_atlas, for_mirrored_repeat
 from oldbones.diagnostics import Report, limits
-from oldbones.diagnostics.codes import FEATURE_DROPPED
 from oldbones.files import unique_names
 from oldbones.formats.tlj import cir
 from oldbones.scene import Image, Material, Mesh, Scene, Texture
@@ -20,12 +20,11 @@ from oldbones.scene.appearance import to_linear, to_srgb
 from oldbones.scene.arrays import Bytes, Floats, Vector
 
 _CRISP_SIDE = 256  # the game always filters, so a smaller picture that is meant to look blocky is enlarged
-_ONE_LEVEL = 1 / 255
 
 
 class Paint(Struct, eq=False):
     meshes: list[Mesh]
-    """The scene's, with final UVs, for which vertices may have been split. `material` counts in `materials`."""
+    """The scene's, split where UVs or tints need it. `material` counts in `materials`."""
     materials: list[cir.Material]
     pictures: dict[bytes, Bytes]
     """(height, width, 3) sRGB in full colour, by the name that materials and the TM use: `skin.bmp`."""
@@ -33,13 +32,14 @@ class Paint(Struct, eq=False):
 
 def paint(scene: Scene, encoding: str, report: Report) -> Paint:
     """Bake colour factors, wrap modes and vertex colours into pictures. Materials that no mesh uses are left out."""
+    meshes = in_even_tints(scene, report)
     groups: dict[tuple[int, Vector], list[int]] = {}
-    for index, mesh in enumerate(scene.meshes):
-        groups.setdefault((mesh.material, _even_colour(mesh) or ()), []).append(index)
-    painter, meshes, names = _Painter(scene, report), list(scene.meshes), list[str]()
+    for index, mesh in enumerate(meshes):
+        groups.setdefault((mesh.material, even_colour(mesh) or ()), []).append(index)
+    painter, names = _Painter(scene, report), list[str]()
     looks = []
     for number, ((material, _), members) in enumerate(sorted(groups.items())):
-        painted, look = painter.paint(scene.materials[material], [scene.meshes[index] for index in members])
+        painted, look = painter.paint(scene.materials[material], [meshes[index] for index in members])
         for index, mesh in zip(members, painted, strict=True):
             meshes[index] = replace(mesh, material=number)
         names.append(scene.materials[material].name)
@@ -52,14 +52,6 @@ def paint(scene: Scene, encoding: str, report: Report) -> Paint:
         for name, look in zip(stored_names(names, encoding, "material", report), looks, strict=True)
     ]
     return Paint(meshes, materials, dict(zip(files, painter.pictures, strict=True)))
-
-
-def _even_colour(mesh: Mesh) -> Vector | None:
-    """Return the colour that all of a mesh's vertices have, if there is one."""
-    if mesh.colours is None:
-        return 1.0, 1.0, 1.0
-    even = np.ptp(to_srgb(mesh.colours[:, :3]), axis=0).max() < _ONE_LEVEL
-    return tuple(mesh.colours[0, :3].tolist()) if even else None
 
 
 def _picture_label(name: str) -> str:
@@ -77,19 +69,17 @@ class _Painter:
 
     def paint(self, material: Material, meshes: Sequence[Mesh]) -> tuple[Sequence[Mesh], int | Vector]:
         """Return the meshes with final UVs, and either the number of their picture or their sRGB colour."""
+        if material.texture is None and not any(material.colour[:3]):  # a glow is all that it shows
+            return meshes, tuple(to_srgb(np.array(material.emission)).tolist())
         factor = np.array(material.colour[:3])
-        if even := _even_colour(meshes[0]):
-            tint = factor * even
-        else:
+        if not (even := even_colour(meshes[0])):
+            self.report.add(TM_REDRAWN("vertex colours were drawn into a texture"))
             colours = [factor * mesh.colours[:, :3] for mesh in meshes if mesh.colours is not None]
-            if material.texture is None:
-                self.report.add(TM_REDRAWN("vertex colours were drawn into a texture"))
-                meshes, picture = colour_atlas(meshes, colours)
-                return meshes, self._added(f"{material.name or 'vertex'}_colours", picture)
-            tint = self._mean_colour(np.concatenate(colours), material)
+            meshes, picture = colour_atlas(meshes, colours)
+            return meshes, self._added(f"{material.name or 'vertex'}_colours", picture)
         if material.texture is None:
-            return meshes, tuple(to_srgb(tint).tolist())
-        return self._textured(meshes, material.texture, tint)
+            return meshes, tuple(to_srgb(factor * even).tolist())
+        return self._textured(meshes, material.texture, factor * even)
 
     def _added(self, name: str, picture: Bytes) -> int:
         self.bytes += picture.nbytes  # many materials may each tint one large picture
@@ -97,13 +87,6 @@ class _Painter:
         self.names.append(name)
         self.pictures.append(picture)
         return len(self.pictures) - 1
-
-    def _mean_colour(self, colours: Floats, material: Material) -> Floats:
-        mean = colours.mean(0)
-        levels = np.abs(to_srgb(colours) - to_srgb(mean)).max() * 255
-        message = f"material {material.name[:80]!r} has a texture, so its vertex colours became their mean"
-        self.report.add(FEATURE_DROPPED(f"{message}, which is off by up to {levels:.0f} levels of 255"))
-        return mean
 
     def _textured(self, meshes: Sequence[Mesh], texture: Texture, tint: Floats) -> tuple[Sequence[Mesh], int]:
         image = self.images[texture.image]

@@ -41,13 +41,13 @@ def for_mirrored_repeat(
     """
     wraps = (texture.wrap_s, texture.wrap_t)
     meshes = [_in_first_tile(mesh, np.array(wraps) == "repeat") for mesh in meshes]
-    uvs = np.concatenate([_uvs(mesh)[mesh.triangles.ravel()] for mesh in meshes])
+    uvs = np.concatenate([uvs_of(mesh)[mesh.triangles.ravel()] for mesh in meshes])
     s, t = map(_span, wraps, size, uvs.min(0).tolist(), uvs.max(0).tolist())
     start, extent = np.array([s.start, t.start]), np.array([s.end - s.start, t.end - t.start])
-    return [replace(mesh, uvs=(_uvs(mesh) - start) / extent) for mesh in meshes], (s, t)
+    return [replace(mesh, uvs=(uvs_of(mesh) - start) / extent) for mesh in meshes], (s, t)
 
 
-def _uvs(mesh: Mesh) -> Floats:
+def uvs_of(mesh: Mesh) -> Floats:
     return np.zeros((len(mesh.influences), 2)) if mesh.uvs is None else mesh.uvs
 
 
@@ -60,13 +60,13 @@ def _span(wrap: Wrap, side: int, low: float, high: float) -> Span:
 
 
 def _in_first_tile(mesh: Mesh, repeats: np.ndarray) -> Mesh:
-    corners = _uvs(mesh)[mesh.triangles]
+    corners = uvs_of(mesh)[mesh.triangles]
     outside = (corners.min(1) < -_OVERHANG) | (corners.max(1) > 1 + _OVERHANG)
     tiles = np.floor(corners.min(1) + _OVERHANG) * (outside & repeats)
-    return _with_corner_uvs(mesh, corners - tiles[:, None]) if tiles.any() else mesh
+    return with_corner_uvs(mesh, corners - tiles[:, None]) if tiles.any() else mesh
 
 
-def _with_corner_uvs(mesh: Mesh, uvs: Floats) -> Mesh:
+def with_corner_uvs(mesh: Mesh, uvs: Floats) -> Mesh:
     """Give each of (T, 3) corners its own UV, splitting the vertices whose corners disagree."""
     rows, corners = np.unique(
         np.column_stack([mesh.triangles.ravel(), uvs.reshape(-1, 2)]), axis=0, return_inverse=True
@@ -97,4 +97,4 @@ def colour_atlas(meshes: Sequence[Mesh], colours: Sequence[Floats]) -> tuple[lis
     origins = np.stack(np.divmod(cell_of.ravel(), across)[::-1], 1) * _CELL + 0.5
     uvs = (origins[:, None] + np.array([[0, 0], [1, 0], [0, 1]]) * (_CELL - 1)) / (across * _CELL)
     ends = np.cumsum([len(mesh.triangles) for mesh in meshes])[:-1]
-    return list(map(_with_corner_uvs, meshes, np.split(uvs, ends))), picture
+    return list(map(with_corner_uvs, meshes, np.split(uvs, ends))), picture
