@@ -135,6 +135,13 @@ def test_every_copy_of_the_skeleton_is_recognised(original):
     assert codes(report) == ["SKELETON_REPEATED"]
 
 
+def test_a_loose_bone_named_after_the_root_is_no_second_skeleton(original):
+    model = exported(original)
+    model.nodes.append(Node("joint_0.001", is_joint=True))
+    model.meshes[0].influences.joints[0] = len(model.nodes) - 1
+    assert codes(put_back(model, original)[1]) == ["UNWEIGHTED"]
+
+
 @pytest.mark.parametrize("first", [3, 4])
 def test_a_longer_waist_leaves_the_hips_in_place(original, first):
     model = exported(original)

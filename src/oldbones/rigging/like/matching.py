@@ -47,37 +47,40 @@ def match_joints(scene: Scene, original: Scene, report: Report) -> Integers:
 
 
 def skeleton_copies(scene: Scene, original: Scene, report: Report) -> list[Scene]:
-    """Split a model that was imported more than once into one scene for each copy of the original's skeleton.
+    """Split a model that was imported more than once into a scene for each copy of the original's skeleton.
 
-    Each has that copy's meshes, and names for that copy's joints alone. The first gets the meshes of no copy too.
+    Each has that copy's meshes, and keeps the names of that copy's nodes alone.
     """
-    names, uses = set(node_names(original)), Counter[str]()
-    plain = [node.name if node.name in names else without_number(node.name) for node in scene.nodes]
-    known = np.array([node.is_joint for node in scene.nodes]) & [name in names for name in plain]
-    is_top = known & (np.append(hosts_of(scene.parents, known), -1)[scene.parents] < 0)
-    numbers = np.zeros(len(scene.nodes) + 1, np.intp)
-    for top in np.flatnonzero(is_top).tolist():
-        numbers[top] = uses[plain[top]]
-        uses[plain[top]] += 1
-    copy_of = numbers[hosts_of(scene.parents, is_top)]
-    if not copy_of.any():
+    copy_of = _copy_numbers(scene, set(node_names(original)))
+    if not np.ptp(copy_of):
         return [scene]
     meshes: dict[int, list[Mesh]] = {}
     for mesh in scene.meshes:
         part = mesh.influences
         meshes.setdefault(int(copy_of[part.joints[part.weights > 0]].max()), []).append(mesh)
+    limits.NODES.check(len(meshes) * len(scene.nodes), file=report.file)
     if len(meshes) > 1:
-        limits.NODES.check(len(meshes) * len(scene.nodes), file=report.file)
-        report.add(
-            SKELETON_REPEATED(f"the skeleton is here {len(meshes)} times, and the meshes of all were put on one")
-        )
+        report.add(SKELETON_REPEATED(f"the skeleton is here {len(meshes)} times; the meshes of all were put on one"))
 
     def alone(number: int) -> Scene:
-        rows = zip(scene.nodes, plain, known, copy_of == number, strict=True)
-        nodes = [replace(n, name=name if own else "other") if shared else n for n, name, shared, own in rows]
-        return replace(scene, nodes=nodes, meshes=meshes[number])
+        rows = zip(scene.nodes, copy_of == number, strict=True)
+        return replace(scene, nodes=[n if own else replace(n, name="copy") for n, own in rows], meshes=meshes[number])
 
     return list(map(alone, sorted(meshes)))
+
+
+def _copy_numbers(scene: Scene, names: set[str]) -> Integers:
+    """Return (nodes,) which copy of the named joints each is under. Those under none count with the first."""
+    plain = [node.name if node.name in names else without_number(node.name) for node in scene.nodes]
+    known = np.array([node.is_joint and name in names for node, name in zip(scene.nodes, plain, strict=True)])
+    is_top = known & (np.append(hosts_of(scene.parents, known), -1)[scene.parents] < 0)
+    numbers, uses = np.zeros(len(scene.nodes) + 1, np.intp), Counter[str]()
+    for top in np.flatnonzero(is_top).tolist():
+        numbers[top] = uses[plain[top]]
+        uses[plain[top]] += 1
+    copy_of = numbers[hosts_of(scene.parents, is_top)]
+    sizes = np.bincount(copy_of, known)
+    return np.where(2 * sizes[copy_of] > sizes.max(), copy_of, sizes.argmax())  # a stray `Bone.001` is no copy
 
 
 def _nodes_by_name(scene: Scene) -> dict[str, int]:
