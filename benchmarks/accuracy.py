@@ -4,6 +4,7 @@
 
 Errors are shares of the diagonal, against the source, at random times that the fit has not seen. For CIR, both
 methods get the same rigid skeleton and millisecond keys. "Held out" is the median gain on a clip left out of the fit.
+"In glTF" is the gain over keeping the heaviest in the source itself, with its animated scale and exact key times.
 """
 
 import os
@@ -59,7 +60,7 @@ def gains(truth: Scene, start: Scene, count: int) -> tuple[float, float, float |
 
 
 def print_table(title: str, scenes: dict[str, Scene], count: int) -> None:
-    print(f"\n{title:28}{'heaviest':>10}{'refitted':>10}{'gain':>8}{'held out':>10}")
+    print(f"\n{title:28}{'heaviest':>10}{'refitted':>10}{'gain':>8}{'held out':>10}{'in glTF':>10}")
     ratios = []
     for name, scene in scenes.items():
         if scene.clips and any(mesh.influences.heaviest_first().joints.shape[1] > count for mesh in scene.meshes):
@@ -67,7 +68,9 @@ def print_table(title: str, scenes: dict[str, Scene], count: int) -> None:
             plain, refitted, held_out = gains(scene, start, count)
             ratios.append(plain / refitted)
             unseen = "-" if held_out is None else f"{held_out:.2f}x"
-            print(f"{name:28}{plain:10.1e}{refitted:10.1e}{ratios[-1]:7.2f}x{unseen:>10}")
+            cut = keeping_heaviest(scene, count)
+            in_gltf = statistics.fmean(mean_error(scene, cut, clip) for clip in range(len(scene.clips))) / refitted
+            print(f"{name:28}{plain:10.1e}{refitted:10.1e}{ratios[-1]:7.2f}x{unseen:>10}{in_gltf:9.2f}x")
     if ratios:
         print(f"{'geometric mean':48}{statistics.geometric_mean(ratios):7.2f}x")
 

@@ -74,14 +74,23 @@ def deviation(truth: Scene, result: Scene, step_seconds: float = STEP_SECONDS) -
     shares = np.concatenate([np.full(len(seconds), 1 / len(seconds)) for seconds in moments]) / len(moments)
     true_poses, result_poses = _Poses.of(truth, true_clips, moments), _Poses.of(result, result_clips, moments)
 
-    largest = total = 0.0
-    angles = []
-    for true_mesh, result_mesh in zip(truth.meshes, result.meshes, strict=True):
+    pairs = list(zip(truth.meshes, result.meshes, strict=True))
+    largest, total = np.zeros(len(shares)), 0.0
+    for true_mesh, result_mesh in pairs:
         for distances in _distances(true_mesh, true_poses, result_mesh, result_poses):
-            largest, total = max(largest, float(distances.max())), total + float(shares @ distances.sum(1))
-        angles.append(_degrees(true_mesh.influences, true_poses, result_mesh.influences, result_poses, vertices))
-    size, degrees = diagonal(truth.pose(true_clips[0])), np.concatenate([np.empty(0), *angles])
-    return Deviation(largest / size, total / vertices / size, degrees.max(initial=0).item(), _mean(degrees))
+            largest, total = np.maximum(largest, distances.max(1)), total + float(shares @ distances.sum(1))
+
+    def degrees(chosen: Integers) -> Floats:
+        step = 1 + vertices // _MOST_POSED_NORMALS
+        a, b = true_poses.to_world[chosen], result_poses.to_world[chosen]
+        return np.concatenate([_degrees(x.influences[::step], a, y.influences[::step], b) for x, y in pairs])
+
+    # Normals cost more, so they are looked at in a few even moments, and in those where vertices are furthest off.
+    count = min(max(_MOST_POSED_NORMALS // vertices, 2), len(shares))
+    usual = degrees(np.linspace(0, len(shares) - 1, count).astype(np.intp))
+    worst = max(usual.max(initial=0), degrees(np.argsort(-largest)[: count // 2]).max(initial=0))
+    size = diagonal(truth.pose(true_clips[0]))
+    return Deviation(float(largest.max()) / size, total / vertices / size, float(worst), _mean(usual))
 
 
 def report_deviation(found: Deviation, report: Report) -> None:
@@ -138,12 +147,8 @@ def _posed(mesh: Mesh, rows: Integers, poses: _Poses) -> Floats:
     return result
 
 
-def _degrees(true_part: Influences, true_poses: _Poses, part: Influences, poses: _Poses, vertices: int) -> Floats:
-    """Return angles between the normals, at a few of the moments. Morphs are left out."""
-    count = min(max(_MOST_POSED_NORMALS // vertices, 2), len(poses.to_world))
-    moments = np.linspace(0, len(poses.to_world) - 1, count).astype(np.intp)
-    rows = slice(None, None, 1 + vertices // _MOST_POSED_NORMALS)
-    a = skin_normals(true_part[rows], true_poses.to_world[moments])
-    b = skin_normals(part[rows], poses.to_world[moments])
+def _degrees(true_part: Influences, true_to_world: Floats, part: Influences, to_world: Floats) -> Floats:
+    """Return the angles between the normals in (P, nodes, 4, 4) poses. Morphs are left out."""
+    a, b = skin_normals(true_part, true_to_world), skin_normals(part, to_world)
     visible = length(a) > 0.5  # a joint scaled to nothing has no normals
     return np.degrees(2 * np.arcsin(np.minimum(length(a - b)[visible] / 2, 1)))
