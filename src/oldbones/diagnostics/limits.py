@@ -34,4 +34,5 @@ CURVES = Limit(1_000_000, "curves in one glTF (clips times what any of them move
 ADDED_KEYS = Limit(5_000_000, "keys added to one glTF, so that no two rotations lie far apart")
 BIND_MATRICES = Limit(4_000_000, "bind matrices for one glTF (skins times nodes)")
 PAGE_BYTES = Limit(300_000_000, "bytes of models in one viewer page (without -o, any number can be viewed)")
+POSED_SIZE = Limit(10**13, "as the scale or position of a node, with those of its ancestors applied")
 COORDINATE = Limit(10**12, "units from the origin")

@@ -28,6 +28,7 @@ _CANDIDATES = 6  # a vertex chooses among its heaviest joints
 _CAUTION = 0.008  # what the made-up poses count for, against the clips
 _LEAST_CAUTION = 1e-7
 _MADE_UP_POSES = 96
+_WILD_SHIFT = 100  # times the mesh's reach. Under joints scaled to next to nothing, a shift is only rounding, magnified
 _BLOCK_PAIRS = 1 << 15
 
 
@@ -111,7 +112,9 @@ def _refit(mesh: Mesh, count: int, moments: _Moments, mesh_to_joint: Floats) -> 
         slots[rows], weights[rows], shifts[rows, 0] = best_fit(problem, count)
     mesh = with_slots(mesh, slots)
     kept = mesh.influences
-    positions = (kept.positions + apply(mesh_to_joint[kept.joints], shifts)).astype(kept.positions.dtype)
+    offsets = apply(mesh_to_joint[kept.joints], shifts)
+    offsets[~(np.abs(offsets).max((1, 2)) <= _WILD_SHIFT * np.abs(part.positions).max())] = 0
+    positions = (kept.positions + offsets).astype(kept.positions.dtype)
     return replace(mesh, influences=replace(kept, weights=weights, positions=positions))
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from oldbones.diagnostics import limits
 from oldbones.scene.algebra import cofactors, compose, unit
 from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.clip import Clip
@@ -45,7 +46,10 @@ def accumulate(node_to_parent: Floats, parents: Integers) -> Floats:
 
 def joint_to_world(scene: "Scene", clip: Clip | None = None, seconds: ArrayLike = 0.0) -> Floats:
     """Return (nodes, 4, 4) matrices, or (moments, nodes, 4, 4) for several times."""
-    return accumulate(compose(*local_pose(scene, clip, seconds)), scene.parents)
+    to_world = accumulate(compose(*local_pose(scene, clip, seconds)), scene.parents)
+    # Scales multiply down the tree, so numbers that are each within limits can still overflow together.
+    limits.POSED_SIZE.check(max(to_world.max(initial=0), -to_world.min(initial=0)), file=scene.report.file)
+    return to_world
 
 
 def by_joint(matrices: Floats, joints: Integers, vectors: Floats) -> Floats:
