@@ -175,17 +175,19 @@ def _spine(skeleton: Skeleton, roles: dict[str, Pair], pairs: list[Pair], up: Fl
 def _neck_and_head(skeleton: Skeleton, chest: int, paired: set[int], onwards: Floats) -> list[int]:
     """Follow the flesh that carries on from the chest, as a cape or long hair does not, up to the first large lump."""
 
-    def progress(joint: int) -> float:
-        step = skeleton.centre(skeleton.subtree(joint)) - skeleton.centres[skeleton.parents[joint]]
-        return float(skeleton.loads[joint] * step @ onwards)
+    def beyond(joint: int) -> float:
+        """The mass, of a joint and all below it, that lies farther on than its parent's."""
+        below = skeleton.subtree(joint)
+        steps = (skeleton.centres[below] - skeleton.centres[skeleton.parents[joint]]) @ onwards
+        return float(skeleton.masses[below] @ (steps > 0))
 
     path = [chest]
-    while below := [joint for joint in skeleton.children[path[-1]] if joint not in paired and progress(joint) > 0]:
-        following = max(below, key=progress)
-        if len(path) > 1 and skeleton.loads[following] < skeleton.loads[path[-1]] / 3:
+    while below := [joint for joint in skeleton.children[path[-1]] if joint not in paired and beyond(joint) > 0]:
+        following = max(below, key=beyond)
+        if len(path) > 1 and beyond(following) < beyond(path[-1]) / 3:
             break
         path.append(following)
-    masses = np.append(skeleton.masses[path[:-1]], skeleton.loads[path[-1]])[1:]
+    masses = np.append(skeleton.masses[path[:-1]], beyond(path[-1]))[1:]
     return path[1 : int((masses >= _HEAD_MASS * masses.max()).argmax()) + 2] if len(masses) else []
 
 

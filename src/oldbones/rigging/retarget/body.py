@@ -75,6 +75,14 @@ def neutral_pose(scene: Scene) -> Floats:
     return stated if np.abs(after - before).sum() <= _SAME_BONES * before.sum() else shown
 
 
+def resting_bodies(scene: Scene) -> list[Body]:
+    """Return the neutral pose first. An exported GLB shows one pose at rest, and may store its vertices in another."""
+    poses = [neutral_pose(scene), shown_pose(scene)]
+    if not scene.loose_rest:
+        poses.append(recover_bind(scene, start_pose(scene), affine=True))
+    return [Body.of(scene, pose) for n, pose in enumerate(poses) if not any(np.allclose(pose, p) for p in poses[:n])]
+
+
 def _stated_pose(parents: Integers, shown: Floats, binding: Binding) -> Floats:
     """Place a bind pose by its first joint, as a mesh's own space may have any axes. Other nodes follow a parent."""
     mesh_to_joint = dict(zip(binding.joints.tolist(), binding.mesh_to_joint, strict=True))

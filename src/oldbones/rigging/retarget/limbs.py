@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct
 
 from oldbones.rigging.retarget.skeleton import Skeleton
-from oldbones.scene.algebra import dot, length, unit
+from oldbones.scene.algebra import dot, face_normals, length, unit
 from oldbones.scene.arrays import Floats
 
 Pair = tuple[int, int]
@@ -23,6 +23,9 @@ _MOST_SIBLINGS = 24
 _MOST_CANDIDATES = 14  # the joints of one limb among which its main ones are sought
 _UNLIKE = 0.25  # the difference at which two branches are no longer a pair
 _SIDEWAYS = 0.6  # the least cosine between the side-to-side axis and the line between a pair
+_FLATTEST = 0.01
+_LEAST_TRUNK = 0.015  # a share of the surface
+_AT_THE_END = 0.25  # what a pair counts for where the trunk ends, since that is more likely pigtails than arms
 _ON_THE_BONE = 0.06  # how far off a straight bone a twist joint may lie, in lengths of that bone
 
 
@@ -48,24 +51,43 @@ class Limb(Struct, eq=False):
 def find_pairs(skeleton: Skeleton) -> tuple[list[Pair], Floats]:
     """Return the pairs that branch from the body's middle, and the side-to-side axis, which may point either way."""
     candidates = {joint: _candidates(skeleton, joint) for joint in skeleton.joints}
+    bulks = _bulks(skeleton)
+    worths = skeleton.reaches / skeleton.size * np.sqrt(bulks)
     votes = np.diag([1e-12, 0, 0])
     for difference, (a, b), between in (found for siblings in candidates.values() for found in siblings):
-        votes += _worth(skeleton, (a, b)) * np.exp(-20 * difference) * np.outer(between, between)
+        votes += min(worths[a], worths[b]) * np.exp(-20 * difference) * np.outer(between, between)
     axis = np.linalg.eigh(votes)[1][:, -1]
 
-    pairs, middle = [], skeleton.joints[:1]
+    ranks: dict[Pair, float] = {}
+    middle = skeleton.joints[:1]
     for joint in middle:
-        single = dict.fromkeys(skeleton.children[joint])
+        single, pairs = dict.fromkeys(skeleton.children[joint]), []
         for _, (a, b), between in candidates[joint]:
             if a in single and b in single and abs(between @ axis) > _SIDEWAYS:
                 pairs.append((a, b) if between @ axis > 0 else (b, a))
                 del single[a], single[b]
         middle += single
-    return sorted(pairs, key=lambda pair: -_worth(skeleton, pair)), axis
+        carries_on = bulks[list(single)].max(initial=0) > _LEAST_TRUNK
+        ranks |= {(a, b): min(worths[a], worths[b]) * (1 if carries_on else _AT_THE_END) for a, b in pairs}
+    return sorted(ranks, key=lambda pair: -ranks[pair]), axis
 
 
-def _worth(skeleton: Skeleton, pair: Pair) -> float:
-    return min(skeleton.reaches[joint] / skeleton.size * skeleton.loads[joint] ** 0.5 for joint in pair)
+def _bulks(skeleton: Skeleton) -> Floats:
+    """Return (nodes,) loads in which a sheet, such as a cape or a wing, counts for little however large it is.
+
+    The normals n of a limb spread in two directions and those of a sheet in one, so the ratio of the two largest
+    eigenvalues of Σ area n nᵀ is near 1 for the first and near 0 for the second.
+    """
+    body = skeleton.body
+    normals = face_normals(body.points[body.triangles])
+    spreads = (normals[:, :, None] * unit(normals)[:, None]).reshape(-1, 9)
+    shares = skeleton.flesh.multiply(1 / body.areas[:, None]).tocsr()
+    sums = sum(shares[corners].T @ spreads for corners in body.triangles.T)
+    _, second, first = np.linalg.eigvalsh(np.reshape(sums, (-1, 3, 3))).T
+    bulks = skeleton.masses * np.maximum(second / (first + 1e-300), _FLATTEST)
+    for joint in reversed(skeleton.joints[1:]):
+        bulks[skeleton.parents[joint]] += bulks[joint]
+    return bulks
 
 
 def _candidates(skeleton: Skeleton, parent: int) -> list[tuple[float, Pair, Floats]]:

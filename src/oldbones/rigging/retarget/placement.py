@@ -6,8 +6,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.spatial import KDTree
 
-from oldbones.rigging.bind import recover_bind, start_pose
-from oldbones.rigging.retarget.body import Body, neutral_pose, shown_pose
+from oldbones.rigging.retarget.body import Body, resting_bodies
 from oldbones.scene import Scene
 from oldbones.scene.algebra import affine, face_normals, length, transform
 from oldbones.scene.arrays import Floats
@@ -31,7 +30,7 @@ class Placement(Struct, eq=False):
 
 def place(model: Body, original: Scene) -> Placement:
     ours = surface_samples(model)
-    bodies = [Body.of(original, pose) for pose in _rest_poses(original)]
+    bodies = resting_bodies(original)
     judges = [_Judge(body, ours) for body in bodies]
     unmoved = min((judge.rate(np.eye(4)) for judge in judges), key=lambda found: found.distance)
     resized = _closest(judges, model, [np.eye(3)])
@@ -45,14 +44,6 @@ def place(model: Body, original: Scene) -> Placement:
 def _closest(judges: list["_Judge"], model: Body, turns: list[Floats]) -> Placement:
     options = (judge.rate(_same_box(model.points, judge.body.points, turn)) for judge, turn in product(judges, turns))
     return min(options, key=lambda found: found.distance)
-
-
-def _rest_poses(scene: Scene) -> list[Floats]:
-    """An exported GLB shows one pose at rest, and may store its vertices in another."""
-    poses = [neutral_pose(scene), shown_pose(scene)]
-    if not scene.loose_rest:
-        poses.append(recover_bind(scene, start_pose(scene), affine=True))
-    return [pose for index, pose in enumerate(poses) if not any(np.allclose(pose, seen) for seen in poses[:index])]
 
 
 def surface_samples(body: Body) -> Floats:

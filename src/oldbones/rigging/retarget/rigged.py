@@ -7,13 +7,14 @@ from oldbones.diagnostics import Report
 from oldbones.files import Source
 from oldbones.rigging.retarget import codes
 from oldbones.rigging.retarget.anatomy import Anatomy, read_anatomy
-from oldbones.rigging.retarget.body import Body, describe_move, neutral_pose
+from oldbones.rigging.retarget.body import describe_move, resting_bodies
 from oldbones.rigging.retarget.dress import dressed
 from oldbones.rigging.retarget.fit import FOLD, drivers, fit
 from oldbones.rigging.retarget.map_file import joint_names, read_map, write_map
 from oldbones.rigging.retarget.match import match, mismatch
 from oldbones.rigging.retarget.poor_match import PoorMatch
 from oldbones.rigging.retarget.skeleton import Skeleton, find_skeleton
+from oldbones.rigging.retarget.twin import find_twin
 from oldbones.scene import Scene
 from oldbones.scene.arrays import Floats, Integers
 
@@ -22,31 +23,40 @@ _LISTED_NAMES = 12
 
 def retarget_rigged(ours: Skeleton, scene: Scene, mapping: Source | None, report: Report) -> tuple[Scene, Floats, str]:
     """Return the model on the skeleton of `scene`, its (nodes, 4, 4) bind pose, and the map's text."""
-    theirs = find_skeleton(Body.of(scene, neutral_pose(scene)))
-    if theirs is None:
+    poses = [skeleton for body in resting_bodies(scene) if (skeleton := find_skeleton(body))]
+    if not poses:
         raise PoorMatch(
             codes.POOR_MATCH("the original moves as one piece: it has no joints to match", file=report.file)
         )
-    model, original = read_anatomy(ours), read_anatomy(theirs)
-    targets = read_map(mapping, model, original) if mapping else match(model, original)
+    model, original, twin = read_anatomy(ours), read_anatomy(poses[0]), find_twin(ours, poses)
+    targets = read_map(mapping, model, original) if mapping else twin.targets if twin else match(model, original)
     text = write_map(model, original, targets)
-    if reason := mismatch(model, original):
-        if not mapping:
-            advice = "to go on regardless, run it twice with --map FILE, and edit that file in between"
-            raise PoorMatch(codes.POOR_MATCH(f"{reason}; {advice}", file=report.file), text)
-        report.add(codes.DOUBTFUL_MATCH(reason))
-    if not mapping and not (model.facing_is_clear and original.facing_is_clear):
-        advice = "if the model walks backwards, swap left and right in a --map file"
-        report.add(codes.DOUBTFUL_MATCH(f"feet and knees do not show which way is forward; {advice}"))
+    if twin and (targets == twin.targets)[ours.joints].mean() > 0.5:  # unless a map has it otherwise
+        fitted = twin.fit
+    else:
+        _judge_anatomies(model, original, None if mapping else text, report)
+        fitted = fit(model, original, targets)
     _report_mapping(model, original, targets, report)
 
-    fitted, driven = fit(model, original, targets), drivers(ours, targets)[ours.hosts]
+    driven = drivers(ours, targets)[ours.hosts]
     head = f" (its head {fitted.head_scale:.2f} times more)" if fitted.head_scale != 1 else ""
     report.add(codes.MODEL_FITTED(f"{describe_move(fitted.scale * fitted.turn)}{head}, and its limbs fitted"))
     handover = csr_array((np.ones(len(driven)), driven, np.arange(len(driven) + 1)), (len(driven), len(scene.nodes)))
     node_to_bind = fitted.model_to_bind[ours.hosts] @ ours.body.pose
     result = dressed(ours.body.scene, node_to_bind, ours.body.weights @ handover, scene, fitted.joint_to_bind)
     return result, fitted.joint_to_bind, text
+
+
+def _judge_anatomies(model: Anatomy, original: Anatomy, own_map: str | None, report: Report) -> None:
+    """`own_map` is None where the user's is followed, which overrules a refusal."""
+    if reason := mismatch(model, original):
+        if own_map:
+            advice = "to go on regardless, run it twice with --map FILE, and edit that file in between"
+            raise PoorMatch(codes.POOR_MATCH(f"{reason}; {advice}", file=report.file), own_map)
+        report.add(codes.DOUBTFUL_MATCH(reason))
+    if own_map and not (model.facing_is_clear and original.facing_is_clear):
+        advice = "if the model walks backwards, swap left and right in a --map file"
+        report.add(codes.DOUBTFUL_MATCH(f"feet and knees do not show which way is forward; {advice}"))
 
 
 def _report_mapping(model: Anatomy, original: Anatomy, targets: Integers, report: Report) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.sparse import csc_array
 
-from oldbones.diagnostics.limits import Limit
+from oldbones.diagnostics import limits
 from oldbones.rigging.fold import hosts_of, moving_nodes
 from oldbones.rigging.retarget.body import Body
 from oldbones.scene.algebra import dot, length
@@ -16,9 +16,9 @@ from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.posing import diagonal
 from oldbones.scene.tree import children_of, depth_first
 
-_JOINTS = Limit(2000, "joints that move a surface to be retargeted")
 _TRACE = 1e-5  # a share of the surface below this is stray weight, not flesh
 _TIP_REACH = 0.6  # how far from the end of a bone a detached foot or hand may start, in lengths of that bone
+_LOOSE_BRANCHES = 5  # a trunk and four limbs
 
 
 class Skeleton(Struct, eq=False):
@@ -95,8 +95,11 @@ def find_skeleton(body: Body) -> Skeleton | None:
     if len(set(hosts[body.weights.indices].tolist())) < 2:
         return None
     skeleton = _linked(body, hosts, body.scene.parents)
-    _JOINTS.check(len(skeleton.joints), file=body.scene.report.file)
-    return _linked(body, hosts, _with_ends_attached(skeleton))
+    limits.RETARGETED_JOINTS.check(len(skeleton.joints), file=body.scene.report.file)
+    for relink in (_with_ends_attached, _with_limbs_attached):
+        if ((parents := relink(skeleton)) != skeleton.parents).any():
+            skeleton = _linked(body, hosts, parents)
+    return skeleton
 
 
 def _hosts(body: Body) -> Integers:
@@ -171,4 +174,22 @@ def _with_ends_attached(skeleton: Skeleton) -> Integers:
             parents[joint] = leaves[np.where(fitting, gaps, np.inf).argmin()]
         elif parent < 0:
             parents[joint] = top
+    return parents
+
+
+def _with_limbs_attached(skeleton: Skeleton) -> Integers:
+    """Hang limbs from the nearest part of the trunk, where no flesh links them to it.
+
+    Rigify hangs them from controls, which only constraints tie to the spine. The trunk is the branch nearest to all.
+    """
+    parents, fleshy = skeleton.parents.copy(), skeleton.masses > _TRACE
+    above = np.append(hosts_of(parents, fleshy), -1)
+    loose = np.flatnonzero(fleshy & (above[parents] < 0))
+    if len(loose) < _LOOSE_BRANCHES:
+        return parents
+    branches = [np.array([joint for joint in skeleton.subtree(first) if fleshy[joint]]) for first in loose]
+    gaps = [length(skeleton.origins[loose, None] - skeleton.centres[branch]) for branch in branches]
+    trunk = int(np.argmin([skeleton.loads[loose] @ gap.min(1) for gap in gaps]))
+    parents[loose] = branches[trunk][gaps[trunk].argmin(1)]
+    parents[loose[trunk]] = -1
     return parents
