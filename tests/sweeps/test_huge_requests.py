@@ -75,6 +75,14 @@ def test_compare_refuses_too_many_clips_of_too_many_nodes():
         oldbones.compare(scene, scene)
 
 
+def test_an_archive_with_too_much_to_guess_is_refused(tmp_path):
+    (path := tmp_path / "a.xarc").write_bytes(
+        installs.xarc({f"{n}.{s}": b"" for n in range(501) for s in ("cir", "tm")})
+    )
+    with pytest.raises(oldbones.InputError, match="251,001 companions"):
+        oldbones.open_game(path)
+
+
 def cir_chain():
     return installs.body(DEPTH)
 

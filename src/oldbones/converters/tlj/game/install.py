@@ -10,7 +10,7 @@ from oldbones.converters.tlj.game.archive import Archive, Member
 from oldbones.converters.tlj.game.catalogue import Catalogue, Figure, GameClip, Variant
 from oldbones.converters.tlj.game.characters import characters_in, likeness, member_named
 from oldbones.converters.tlj.game.resources import Address, Resource, Resources
-from oldbones.diagnostics import Error, InputError, Report
+from oldbones.diagnostics import Error, InputError, Report, limits
 from oldbones.diagnostics.codes import UNKNOWN_FORMAT, UNREADABLE
 from oldbones.files import find, unique_names
 from oldbones.files.names import folded
@@ -137,9 +137,11 @@ def _unnamed(meshes: list[Member], archive: Archive, named: set[Member]) -> Iter
     """Offer each mesh its archive's textures, and the clips that no tree names, but for those named after another."""
     stems = sorted((folded(mesh.stem) for mesh in meshes), key=len, reverse=True)
     anims = [anim for anim in archive.ending(".ani") if anim not in named]
+    texture_sets = archive.ending(".tm")
+    limits.GUESSES.check(len(meshes) * (len(anims) + len(texture_sets)), file=str(archive.path))
     owners = [next((stem for stem in stems if folded(anim.stem).startswith(f"{stem}_")), None) for anim in anims]
     for mesh in meshes:
-        textures = sorted(archive.ending(".tm"), key=lambda member: -likeness(member.stem, mesh.stem))
+        textures = sorted(texture_sets, key=lambda member: -likeness(member.stem, mesh.stem))
         own = [anim for anim, owner in zip(anims, owners, strict=True) if owner in (None, folded(mesh.stem))]
         clips = list(map(GameClip, unique_names(anim.stem for anim in own), own))
         variant = Variant(mesh.stem, mesh, tuple(textures), guessed=True)
