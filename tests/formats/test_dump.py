@@ -187,7 +187,8 @@ def test_bad_syntax_is_named_by_line_and_column():
 
 @pytest.mark.parametrize(
     ("text", "code"),
-    [(b"[]", "UNKNOWN_FORMAT"), (b"{}", "UNKNOWN_FORMAT"), (b'{"a":' + b"[" * 99_999, "LIMIT_EXCEEDED")],
+    [(b"[]", "UNKNOWN_FORMAT"), (b"{}", "UNKNOWN_FORMAT"), (b'{"a":' + b"[" * 3_000_000, "LIMIT_EXCEEDED")],
+    ids=["list", "object", "deep"],
 )
 def test_other_json(text, code):
     assert refusal(oldbones.build, text).code == code

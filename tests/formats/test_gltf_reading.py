@@ -47,7 +47,7 @@ def test_json_as_people_save_it(change):
         (b'{"asset": {"version": "2.0"}, "nodes": [{"name": "\xe5"}]}', "UTF-8"),
         ('{"asset": {"version": "2.0"}}'.encode("utf-16"), "UTF-8"),
         (b'{"asset": nope}', "(byte 0x"),
-        (b'{"asset": {"version": "2.0"}, "extras": ' + b"[" * 100_000, "nested too deeply"),
+        (b'{"asset": {"version": "2.0"}, "extras": ' + b"[" * 3_000_000, "nested too deeply"),
         (b'{"asset": {"version": "2.0"}, "extras": ' + b"[" * 200 + b"]" * 200 + b"}", "LIMIT_EXCEEDED at /extras"),
         (b"", "ends too soon"),
         (b"glTF\1\0\0\0\x0c\0\0\0", "GLB version 1"),

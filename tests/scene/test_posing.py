@@ -51,6 +51,13 @@ def test_an_unknown_clip_is_told_with_the_known_ones():
         two_joints().pose("run")
 
 
+def test_a_clip_is_found_without_its_models_name_unless_that_is_ambiguous():
+    scene = Scene("s", clips=[Clip(name, 1) for name in ("ann_walk", "ann_run", "ann_fast_run")])
+    assert scene.clip("Walk").name == "ann_walk"
+    with pytest.raises(InputError, match="NO_SUCH_CLIP"):
+        scene.clip("run")
+
+
 def test_a_long_chain_listed_child_first():
     count = 10_000
     nodes = [Node("", index + 1 if index + 1 < count else -1, (0, 1, 0)) for index in range(count)]

@@ -60,12 +60,14 @@ class Scene(Struct, eq=False):
         return posing.all_triangles(self.meshes)
 
     def clip(self, which: Clip | str | int) -> Clip:
-        """Find a clip by its position or its name; failing that, by its name in any letter case."""
+        """Find a clip by its position or its name. Failing that, in any letter case, or as the only `*_name`."""
         if isinstance(which, Clip):
             return which
         if isinstance(which, str):
             found = [c for c in self.clips if c.name == which]
             found += [c for c in self.clips if c.name.casefold() == which.casefold()]
+            endings = [c for c in self.clips if c.name.casefold().endswith(f"_{which.casefold()}")]
+            found += endings if len(endings) == 1 else []
         else:
             found = self.clips[which:][:1]
         if not found:

@@ -77,7 +77,7 @@ def _played_tracks(file: ClipFile, posed: set[int], joint_count: int, report: Re
         return tracks
     if len(tracks) > joint_count:
         message = f"the clip has {len(tracks)} tracks and the model {joint_count} joints; the rest are ignored"
-        report.add(codes.SURPLUS_TRACKS(message, file=file.source.name))
+        report.add(Locator(file.source, Ani).blame(codes.SURPLUS_TRACKS, message, "/tracks"))
     by_joint = {track.joint_index: track for track in tracks if track.joint_index in posed}
     if empty := [joint for joint, track in by_joint.items() if not len(track.keys)]:
         report.add(codes.EMPTY_TRACK(f"joint {empty[0]} has no keys", file=file.source.name, count=len(empty)))
@@ -114,6 +114,6 @@ def _regular(curves: Curves, duration: float) -> Curves:
         if curve.seconds[-1] > end:
             early = curve.seconds < end
             values = np.vstack([curve.values[early], final[curve.target]])
-            curve = Curve(curve.target, np.append(curve.seconds[early], end), values)
+            curve = Curve(curve.target, np.concatenate([curve.seconds[early], [end]]), values)
         cut.append(curve)
     return Curves.pack(cut)
