@@ -5,6 +5,7 @@ import pytest
 
 import oldbones
 from oldbones.diagnostics import limits
+from oldbones.formats.niff.graph import Part
 
 from support import installs
 from support.gltfs import Gltf, encoded
@@ -81,6 +82,26 @@ def test_an_archive_with_too_much_to_guess_is_refused(tmp_path):
     )
     with pytest.raises(oldbones.InputError, match="251,001 companions"):
         oldbones.open_game(path)
+
+
+def drawn_often(objs, parts):
+    maker = Maker()
+    shape = maker.shape()
+    maker.niff.shapes[shape].shape_part_link = [maker.add("parts", Part(tri_group_index=0, tri_index=[0]))] * parts
+    for _ in range(objs):
+        maker.obj(shape=shape)
+    return maker
+
+
+def test_parts_count_for_each_obj_that_draws_them():
+    with pytest.raises(oldbones.InputError, match="30,100 Shapes and Parts"):
+        drawn_often(100, 300).load()
+
+
+def test_instances_are_refused_as_soon_as_their_vertices_pass_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "VERTICES", limits.Limit(10, "vertices"))
+    with pytest.raises(oldbones.InputError, match=" 12 vertices"):
+        drawn_often(100, 0).load()
 
 
 def cir_chain():

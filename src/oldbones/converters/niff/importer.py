@@ -1,5 +1,7 @@
 """A NIFF 1.0 or 2.0 as a scene, together with what it refers to in other files."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 
 from oldbones.converters.niff.import_codes import MOTION_BAKED
@@ -14,9 +16,9 @@ from oldbones.converters.niff.importing.morphs import Morphs
 from oldbones.converters.niff.importing.surfaces import read_surfaces
 from oldbones.converters.niff.importing.takes import match_nodes, read_rigs
 from oldbones.converters.options import Options
-from oldbones.diagnostics import Report
+from oldbones.diagnostics import Report, limits
 from oldbones.files import Source, open_source, unique_names
-from oldbones.scene import Clip, Curves, Node, Scene
+from oldbones.scene import Clip, Curves, Mesh, Node, Scene
 from oldbones.scene.algebra import compose
 from oldbones.scene.arrays import Floats
 from oldbones.scene.posing import EXACT, accumulate, diagonal
@@ -42,7 +44,8 @@ def import_scene(source: Source, options: Options, report: Report) -> Scene:
 
     to_world = _unflattened(takes[0].start, layout)
     materials, morphs = Materials(library), Morphs(graph, further)
-    meshes = [mesh for surface in surfaces for mesh in build_meshes(surface, layout, to_world, materials, morphs)]
+    built = (mesh for surface in surfaces for mesh in build_meshes(surface, layout, to_world, materials, morphs))
+    meshes = list(_within_limit(built, source.name))
     _, points = reach.outline(meshes, to_world)
     nodes = _nodes(graph, layout, takes[0].start, drivers, cameras)
     staging.fit_cameras(cameras, nodes[len(nodes) - len(cameras) :], points)
@@ -58,6 +61,15 @@ def import_scene(source: Source, options: Options, report: Report) -> Scene:
     scene = Scene(source.stem, nodes, meshes, materials.materials, materials.images, clips, morphs.channels)
     extras.attach(scene, graph)
     return scene
+
+
+def _within_limit(meshes: Iterable[Mesh], file: str) -> Iterator[Mesh]:
+    """Count vertices as they are made: any number of Objs may draw one Shape, and each gets its own."""
+    vertices = 0
+    for mesh in meshes:
+        vertices += len(mesh.influences)
+        limits.VERTICES.check(vertices, file=file)
+        yield mesh
 
 
 def _unflattened(start: list[Floats], layout: Layout) -> Floats:

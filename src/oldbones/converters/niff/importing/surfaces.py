@@ -71,7 +71,9 @@ def read_surfaces(graph: Graph) -> list[Surface]:
         for index, node in enumerate(graph.nodes)
         if node.drawn and (found := geometry_of(node.file, node.ref))
     ]
-    limits.TRIANGLES.check(sum(len(record.record.tris) for *_, record in drawn), file=graph.model.source.name)
+    file = graph.model.source.name
+    limits.TRIANGLES.check(sum(len(record.record.tris) for *_, record in drawn), file=file)
+    limits.DRAWN_PARTS.check(sum(1 + len(shape.record.shape_part_link) for *_, shape, _ in drawn), file=file)
     return [
         Surface(index, node, shape, record, _geometry(graph, index, record)) for index, node, shape, record in drawn
     ]
