@@ -292,3 +292,21 @@ def test_beside_the_bar_only_the_output_folder_is_given(source, out, cli, monkey
     for stream in (sys.stdout, sys.stderr):
         monkeypatch.setattr(stream, "isatty", lambda: True)
     assert cli("convert", source, "-o", out).out == f"{out}\n"
+
+
+def test_clips_that_another_export_left_are_pointed_out(source, out, cli):
+    put(out, {"a_old.ani": make.motion(joints=4)})
+    assert cli("convert", source, "-o", out, "--to", "cir", "--only", "a", "--strict").status == 1
+    assert list(visible(out)) == ["a_old.ani"]
+    done = cli("convert", source, "-o", out, "--to", "cir")
+    assert (done.status, done.err.count("STALE_CLIPS"), "a_old.ani" in done.err) == (0, 1, True)
+
+
+def test_a_clip_that_is_given_as_an_input_and_not_used_is_counted(source, out):
+    put(source, {"stray.ani": make.motion(joints=1)})
+    assert oldbones.convert_all([source / name for name in ("a.cir", "a_idle.ani", "stray.ani")], out).skipped == 1
+
+
+def test_convert_sends_a_folder_to_convert_all(source, out):
+    with pytest.raises(oldbones.UsageError, match="convert_all"):
+        oldbones.convert(source, out)

@@ -264,3 +264,10 @@ def test_the_zip_takes_a_picture_too_large_for_a_texture_set(game):
         2997,
         3,
     )
+
+
+def test_the_mods_folder_matches_in_any_case(game):
+    (game / "MODS" / "Mine").mkdir(parents=True)
+    report = mod(game, "Guard", "mine")
+    assert str(report.outputs[-1]) == str(game / "MODS" / "Mine" / "4a" / "4a.xarc")
+    assert "MOD_MISPLACED" not in str(report)

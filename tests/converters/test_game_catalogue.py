@@ -217,3 +217,10 @@ def test_a_template_may_refer_to_an_item_of_another_kind(folder):
     hero = make.level_template(0, "Hero", make.mesh("Hero", "a.cir"), of=[*GLOBAL, (ITEM, 1)])
     make.write_archive(folder, "global", [hero, make.node(ITEM, 5, 1, "Lamp")], {"a.cir": make.body()})
     assert [figure.variants[0].name for figure in oldbones.open_game(folder).characters] == ["Hero"]
+
+
+def test_a_damaged_resource_does_not_hide_those_after_it(folder):
+    items = [make.node(make.ITEM, 10, 0, "Broken", b"\1\2"), make.extra(1, "Guard")]
+    archive = make.write_archive(folder, "01", items, make.extra_files())
+    for game in map(oldbones.open_game, (folder, archive)):
+        assert game.labels() == ["Guard"]

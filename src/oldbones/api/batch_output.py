@@ -73,6 +73,8 @@ class Destination:
         paths = self._places(job, result)
         drafts = dict(zip(paths, result.drafts.values(), strict=True))
         ours = set(ledger.untouched_outputs(job.name, job.origin))
+        if job.name.lower().endswith(".cir"):
+            _point_out_stale_clips(job, [*paths, *ours], report)
         files = {path: draft.path for path, draft in drafts.items() if self._needs_writing(path, draft.digest, ours)}
         write_files(files, Report(), force=True)
         self._claim(job, paths)
@@ -132,6 +134,15 @@ class Destination:
             states = [(path.name, file_state(path)) for path in files_in(folder, "") if not path.name.startswith(".")]
             self._folder_states[folder] = digest_of([ascii(states).encode()])
         return self._folder_states[folder]
+
+
+def _point_out_stale_clips(job: Job, ours: list[Path], report: Report) -> None:
+    """The main output comes first. Our own earlier clips are about to be removed, so they do not count."""
+    from oldbones.converters.tlj.export_ani import point_out_stale_clips
+
+    point_out_stale_clips(ours[0].parent, ours[0].stem, [path.name for path in ours], report)
+    if job.options.strict:
+        report.require_exact()
 
 
 def _input_name(job: Job) -> str:

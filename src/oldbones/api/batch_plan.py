@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from oldbones.api.conversion import PICTURE_FORMATS, TARGETS, for_loading, format_of, is_collection, output_file, target
 from oldbones.api.inputs import Model, find_models, picked
 from oldbones.api.ledger import Ledger, digest_of, file_state
-from oldbones.api.models import encode_scene
+from oldbones.api.models import READING_OPTIONS, WRITING_OPTIONS, encode_scene, point_out_unused
 from oldbones.converters.options import Options
 from oldbones.diagnostics import InputError, OutputError, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE, NOTHING_TO_CONVERT
@@ -91,7 +91,7 @@ def plan_batch(
         wanted += [(model, "png") for model in found.pictures]
         drafts = _drafts_folder(folder)
         plan.jobs += [Job(model, folder, f"{model.name}.{suffix}", options, drafts) for model, suffix in wanted]
-        plan.skipped += [path for path in found.skipped if by_suffix(path.name) not in ("ani", "tm")]
+        plan.skipped += [path for path in found.skipped if path in group or by_suffix(path.name) not in ("ani", "tm")]
         plan.report.include(found.report)
     if only:
         kept = {id(model) for model in picked([job.model for job in plan.jobs], only)}
@@ -99,6 +99,10 @@ def plan_batch(
     if not plan.jobs and not plan.report.errors:
         what = "XMG or TM picture" if extension == "png" else "CIR, BIFF, NIFF or glTF model"
         raise InputError(NOTHING_TO_CONVERT(f"no {what} was found", file=", ".join(map(str, paths))))
+    formats = {by_suffix(job.model.origin.name) for job in plan.jobs}
+    if formats and None not in formats:
+        point_out_unused(for_loading(options), READING_OPTIONS, formats, plan.report)
+    point_out_unused(options, WRITING_OPTIONS, {extension}, plan.report)
     return plan if file is None else _into_one_file(plan, file)
 
 

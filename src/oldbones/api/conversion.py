@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from oldbones.api.models import load_scene, save_scene
+from oldbones.api.models import load_chosen, save_scene
 from oldbones.converters.options import Options
 from oldbones.converters.registry import EXPORTERS, exporter_for
 from oldbones.diagnostics import InputError, Report, UsageError
@@ -26,6 +26,8 @@ def convert(source: Input, path: StrPath | None = None, *, to: str | None = None
     a model and PNG for a picture. With no path, the output goes beside the source. A TM gives a PNG for each image.
     """
     chosen = Options.of(**options)
+    if isinstance(source, str | os.PathLike) and os.path.isdir(source):  # noqa: PTH112 (`Path("")` is a folder)
+        raise UsageError(BAD_USAGE("this is a folder: `convert_all` converts what is in it", file=str(source)))
     output = None if path is None else output_file(path, to)
     if output is not None and output.suffix.lower() != ".png":
         exporter_for(output.name)  # refuse an unknown extension before any work
@@ -54,7 +56,7 @@ def convert(source: Input, path: StrPath | None = None, *, to: str | None = None
 
 
 def _convert_model(source: Input, output: Path, options: Options) -> Report:
-    return save_scene(load_scene(source, for_loading(options)), output, options)
+    return save_scene(load_chosen(source, for_loading(options)), output, options)
 
 
 def _only_picture(pictures: dict[str, bytes], file: str) -> bytes:

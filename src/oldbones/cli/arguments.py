@@ -4,6 +4,8 @@ import argparse
 import os
 from typing import Any
 
+_SINGLE_INPUTS = ("input", "a", "b", "archive", "model", "like")
+
 
 def add_loading(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("reading a model", argument_default=argparse.SUPPRESS)
@@ -34,6 +36,28 @@ def add_retargeting(parser: argparse._ActionsContainer) -> None:
     parser.add_argument("--map", metavar="FILE", help="the joint mapping: read if FILE exists, otherwise saved there")
 
 
+def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
+    """In `--anim walk.ani hero.cir`, argparse gives both files to the option. A missing input takes the last back."""
+    inputs = [action for action in parser._actions if not action.option_strings]
+    for action in inputs:
+        action.required = False
+    args = parser.parse_intermixed_args(words)
+    lists = [getattr(args, name, []) for name in ("anim", "textures")]
+    for action in reversed(inputs):
+        if not getattr(args, action.dest, None):
+            spare = [files for files in lists if len(files) > 1 and not files[-1].lower().endswith((".ani", ".tm"))]
+            if not spare:
+                parser.error(f"{action.metavar} is missing")
+            setattr(args, action.dest, [spare[0].pop()] if action.nargs else spare[0].pop())
+    for name in _SINGLE_INPUTS:
+        if pattern := getattr(args, name, None):
+            first, *others = expanded([pattern])
+            if others:
+                parser.error(f"{pattern} matches {len(others) + 1:,} files, and one is needed")
+            setattr(args, name, first)
+    return args
+
+
 def options_from(args: argparse.Namespace) -> dict[str, Any]:
     """Return the conversion options that were given, as library keywords."""
     from oldbones.converters.options import Options
@@ -50,4 +74,7 @@ def expanded(paths: list[str]) -> list[str]:
 def _matches(pattern: str) -> list[str]:
     import glob
 
-    return sorted(glob.glob(pattern.replace("[", "[[]"), recursive=True))  # noqa: PTH207 (patterns may be absolute)
+    folder, name = os.path.split(pattern.replace("[", "[[]"))
+    if "*" in name or "?" in name:  # in any letter case, as on Windows
+        name = "".join(f"[{c.lower()}{c.upper()}]" if c.isalpha() else c for c in name)
+    return sorted(glob.glob(os.path.join(folder, name), recursive=True))  # noqa: PTH118, PTH207 (it may be absolute)

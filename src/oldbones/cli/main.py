@@ -38,9 +38,10 @@ _EXAMPLES = """examples:
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> "NoReturn":
-        from oldbones.diagnostics import printable
+        from oldbones.diagnostics import UsageError
+        from oldbones.diagnostics.codes import BAD_USAGE
 
-        super().error(printable(message))  # a wildcard can make any file's name an argument
+        raise UsageError(BAD_USAGE(f"{message}; see `{self.prog} --help`"))
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -48,28 +49,36 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     if arguments and arguments[0] not in COMMANDS and os.path.exists(arguments[0]):  # noqa: PTH110 (pathlib is slow to import)
         arguments = ["convert", *arguments]
+    try:
+        return _execute(arguments)
+    except Exception as error:
+        from oldbones.cli.console import show_error  # `--help` is quicker without these
+        from oldbones.diagnostics import Error, UsageError
+
+        if not isinstance(error, Error):
+            raise
+        show_error(error, as_json="--json" in arguments)
+        return 2 if isinstance(error, UsageError) else 1
+
+
+def _execute(arguments: list[str]) -> int:
     name = arguments[0] if arguments else ""
     if name not in COMMANDS:
         overview = _overview()
         overview.parse_args(arguments)
         overview.print_help(sys.stderr)
         return 2
+
+    from oldbones.cli.arguments import parse
+
     command = import_module(f"oldbones.cli.commands.{name}")
     parser = _Parser(
         f"oldbones {name}", description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="give the result as JSON")
-    args = parser.parse_intermixed_args(arguments[1:])
-
-    from oldbones.cli.console import show_error
-    from oldbones.diagnostics import Error, UsageError
-
-    try:
-        return command.execute(args)
-    except Error as error:
-        show_error(error, as_json=args.json)
-        return 2 if isinstance(error, UsageError) else 1
+    status: int = command.execute(parse(parser, arguments[1:]))
+    return status
 
 
 def _overview() -> argparse.ArgumentParser:

@@ -21,5 +21,6 @@ STRICT = Code("STRICT", "error", "`--strict` was given, and the conversion had a
 
 FEATURE_DROPPED = Code("FEATURE_DROPPED", "loss", "The target cannot hold something that the source has.")
 SURFACE_ERROR = Code("SURFACE_ERROR", "loss", "The output's surface differs from the source's, by the figures given.")
+OPTION_UNUSED = Code("OPTION_UNUSED", "warning", "An option means nothing for these formats, and had no effect.")
 TEXTURE_MISSING = Code("TEXTURE_MISSING", "warning", "A texture was not found, so a plain colour stands in for it.")
 RENAMED = Code("RENAMED", "note", "A name was repeated, or the target cannot hold it, so it was replaced.")

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from oldbones.api.conversion import is_collection
-from oldbones.api.models import load_scene
+from oldbones.api.models import load_chosen
 from oldbones.converters.options import Options
 from oldbones.diagnostics import InputError
 from oldbones.diagnostics.codes import NOTHING_TO_CONVERT
@@ -33,6 +33,6 @@ def collection_of(source: Input | Scene, options: Options) -> "Found | None":
 
 def scene_of(source: Input | Scene, options: Options) -> Scene:
     if not isinstance(source, Scene):
-        return load_scene(source, options)
+        return load_chosen(source, options)
     validate(source)
     return source

@@ -34,11 +34,11 @@ def ani_of(clip: Clip, model: cir.Cir) -> ani.Ani:
 def clip_files(clips: Sequence[tuple[str, ani.Ani]], stem: str, export: Export) -> Outputs:
     names = clip_file_names(stem, [name for name, _ in clips])
     if export.folder is not None:
-        _point_out_stale_clips(export.folder, stem, names, export.report)
+        point_out_stale_clips(export.folder, stem, names, export.report)
     return {name: ani.write_ani(clip) for name, (_, clip) in zip(names, clips, strict=True)}
 
 
-def _point_out_stale_clips(folder: Path, stem: str, names: list[str], report: Report) -> None:
+def point_out_stale_clips(folder: Path, stem: str, names: list[str], report: Report) -> None:
     """Those of a model with a longer name are not stale, and nor are the original's clips or copies of them."""
     prefix, written = folded(f"{stem}_"), set(map(folded, names))
     others = tuple(f"{folded(p.stem)}_" for p in files_in(folder, ".cir") if folded(p.stem).startswith(prefix))

@@ -18,8 +18,9 @@ class Mods:
     """`ours` is the mod being written. Places are paths within the game or a mod, with `/`, in any letter case."""
 
     def __init__(self, game: Path, ours: Path, encoding: str, report: Report) -> None:
-        self.game, self.ours, self.encoding, self.report = game, ours, encoding, report
         self.home = find(game, MODS) or game / MODS
+        ours = _as_on_disk(ours, game, self.home)
+        self.game, self.ours, self.encoding, self.report = game, ours, encoding, report
         self._require_apart(ours)
         if find(ours, "x.xarc"):
             raise UsageError(BAD_USAGE("this is an install, and a mod needs a folder of its own", file=str(ours)))
@@ -79,6 +80,14 @@ class Mods:
         if real.is_relative_to(self.game.resolve()) and self.home.resolve() not in real.parents:
             message = f"this is among the game's own files; a mod is a folder such as {self.home / 'mine'}"
             raise UsageError(BAD_USAGE(message, file=str(folder)))
+
+
+def _as_on_disk(mod: Path, game: Path, home: Path) -> Path:
+    """Take `GAME/Mods/Mine` for the `GAME/mods/mine` that is there, on any file system."""
+    above = mod.parent.parent
+    if folded(mod.parent.name) == MODS and above.is_dir() and above.samefile(game):
+        return find(home, mod.name) or home / mod.name
+    return mod
 
 
 def _files_by_place(folder: Path, report: Report) -> dict[str, Path]:
