@@ -310,3 +310,18 @@ def test_a_clip_that_is_given_as_an_input_and_not_used_is_counted(source, out):
 def test_convert_sends_a_folder_to_convert_all(source, out):
     with pytest.raises(oldbones.UsageError, match="convert_all"):
         oldbones.convert(source, out)
+
+
+def test_only_takes_a_characters_textures_whatever_they_are_called(tmp_path, out):
+    oldbones.convert_all(make.write_hero_game(tmp_path / "game"), out, only="Guard", pictures=True)
+    assert list(visible(out)) == ["characters/Guard.glb", "pictures/4a/skin/skin.png"]
+
+
+def test_an_archive_in_a_folder_of_its_name_needs_no_second_one(tmp_path, out):
+    oldbones.convert_all(make.write_hero_game(tmp_path / "game") / "4a", out, only="Cat")
+    assert list(visible(out)) == ["0b/characters/Cat.glb"]
+
+
+def test_an_unwritable_output_folder_is_reported_once(source, cli):
+    done = cli("convert", source, "-o", source / "notes.txt" / "out")
+    assert (done.status, done.err.count("UNWRITABLE"), "with -o" in done.err) == (1, 1, True)

@@ -271,3 +271,9 @@ def test_the_mods_folder_matches_in_any_case(game):
     report = mod(game, "Guard", "mine")
     assert str(report.outputs[-1]) == str(game / "MODS" / "Mine" / "4a" / "4a.xarc")
     assert "MOD_MISPLACED" not in str(report)
+
+
+def test_building_on_another_mod_is_said_once(game):
+    mod(game, "Åse", "theirs")
+    notes = [d for d in mod(game, "Åse").diagnostics if d.code == "MOD_BUILT_ON" and "global.xarc" in d.message]
+    assert [note.count for note in notes] == [1]

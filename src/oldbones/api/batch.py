@@ -12,7 +12,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from oldbones.api.batch_output import Destination
+from oldbones.api.batch_output import Destination, require_writable
 from oldbones.api.batch_plan import Job, Plan, Result, plan_batch, run_job
 from oldbones.api.workers import Workers, core_count
 from oldbones.converters.options import Options
@@ -102,6 +102,8 @@ class _Batch:
     def run(self, workers: Workers, processes: int | None) -> None:
         self._add(Report(diagnostics=self.plan.report.diagnostics))
         pending = [job for job in self.plan.jobs if self.options.force or not self._is_up_to_date(job)]
+        if pending and len(self.plan.ledgers) == 1:
+            require_writable(pending[0].drafts)
         results: Iterable[Result | Error] = workers.run(run_job, pending, processes or _useful(pending))
         if self.options.force and self.plan.writes_among_inputs:
             results = list(results)  # only then is every companion known, and none may be replaced

@@ -14,7 +14,7 @@ from oldbones.api.batch_codes import OUTPUT_STALE
 from oldbones.api.batch_plan import DRAFTS_PATTERN, Job, Plan, Result
 from oldbones.api.ledger import digest_of, file_digest, file_state
 from oldbones.diagnostics import Error, OutputError, Report
-from oldbones.diagnostics.codes import OUTPUT_EXISTS, OUTPUT_IS_INPUT, RENAMED, TEXTURE_MISSING
+from oldbones.diagnostics.codes import OUTPUT_EXISTS, OUTPUT_IS_INPUT, RENAMED, TEXTURE_MISSING, UNWRITABLE
 from oldbones.files import files_in, find, write_files
 from oldbones.files.names import folded
 
@@ -134,6 +134,17 @@ class Destination:
             states = [(path.name, file_state(path)) for path in files_in(folder, "") if not path.name.startswith(".")]
             self._folder_states[folder] = digest_of([ascii(states).encode()])
         return self._folder_states[folder]
+
+
+def require_writable(drafts: Path) -> None:
+    """Say once, before any work, that nothing can be written here. A game is often in a protected folder."""
+    try:
+        probe = next((folder for folder in drafts.parents if folder.exists()), drafts.parent) / drafts.name
+        probe.mkdir()
+        probe.rmdir()
+    except OSError as error:
+        message = f"{error.strerror}; choose another folder with -o"
+        raise OutputError(UNWRITABLE(message, file=str(drafts.parent))) from error
 
 
 def _point_out_stale_clips(job: Job, ours: list[Path], report: Report) -> None:

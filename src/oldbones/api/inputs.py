@@ -1,7 +1,7 @@
 """Finding every model, or picture, under files, folders, archives and installs, and giving each a name of its own."""
 
 import os
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
@@ -16,7 +16,7 @@ from oldbones.api.models import load_scene
 from oldbones.converters.options import Options
 from oldbones.converters.registry import IMPORTERS
 from oldbones.converters.tlj.game.archive import Member
-from oldbones.converters.tlj.game.catalogue import Figure, distinct_labels
+from oldbones.converters.tlj.game.catalogue import Catalogue, Figure, distinct_labels
 from oldbones.converters.tlj.game.install import is_install, read_catalogue, visible_files
 from oldbones.diagnostics import Error, InputError, Report
 from oldbones.diagnostics.codes import NOTHING_TO_CONVERT
@@ -39,6 +39,8 @@ class Model(Struct, frozen=True):
     kind: Literal["character", "prop", "unnamed", "file", "picture"]
     origin: Path | Member
     figure: Figure | None = None
+    wearers: tuple[str, ...] = ()
+    """For a texture set, the characters and props that use it."""
 
     def load(self, options: Options) -> Scene:
         """Load a model, leaving `options.scale` and `options.strict` to the caller."""
@@ -50,7 +52,7 @@ class Model(Struct, frozen=True):
         """Compare with each of its names, in any letter case. `*` and `?` are wildcards."""
         names = (self.name, self.name.rpartition("/")[2], self.label, self.group, self.variant, self.origin.name)
         wanted = folded(pattern).replace("\\", "/").replace("[", "[[]")
-        return any(fnmatchcase(folded(name), wanted) for name in names)
+        return any(fnmatchcase(folded(name), wanted) for name in (*names, *self.wearers))
 
 
 class Found(Struct):
@@ -131,7 +133,8 @@ class _Finder:
             if entry.is_dir():
                 self.add_game(entry, inside)
             else:
-                self.add_file(entry, inside[:-1], (*inside[:-1], entry.stem))
+                has_own_folder = inside[-2:-1] == (entry.stem,)  # as `0b/0b.xarc` has
+                self.add_file(entry, inside[:-1], inside[:-1] if has_own_folder else (*inside[:-1], entry.stem))
 
     def is_taken_whole(self, folder: Path) -> bool:
         return is_install(folder) or folder.resolve() in self.ignored
@@ -170,9 +173,8 @@ class _Finder:
             mesh = figure.variants[0].mesh
             name, label = _joined(*prefix, "unnamed", *mesh.folders, figure.name), figure.full_name
             self.found.models.append(Model(name, label, label, figure.name, "unnamed", mesh, figure))
-        for member in game.pictures if self.wants_pictures else ():
-            name, label = _joined(*prefix, "pictures", *member.folders, member.stem), f"{member.place}/{member.name}"
-            self.found.pictures.append(Model(name, label, label, member.stem, "picture", member))
+        if self.wants_pictures:
+            self.found.pictures += _pictures(game, (*prefix, "pictures"))
 
     def _skip_all(self, files: list[Path], game: Path) -> None:
         """Pass over an install's sounds and videos, among which our own output folder may lie."""
@@ -194,6 +196,16 @@ def _variants(figures: list[Figure], prefix: tuple[str, ...]) -> Iterator[Model]
             else:
                 label = f"{group} - {variant.name}"
             yield Model(_joined(*prefix, label), label, group, variant.name, figure.kind, variant.mesh, figure)
+
+
+def _pictures(game: Catalogue, prefix: tuple[str, ...]) -> Iterator[Model]:
+    wearers = defaultdict(list)
+    for figure in (*game.characters, *game.props):
+        for member in {each for variant in figure.variants for each in (*variant.textures, variant.mouths)}:
+            wearers[member].append(figure.name)
+    for member in game.pictures:
+        name, label = _joined(*prefix, *member.folders, member.stem), f"{member.place}/{member.name}"
+        yield Model(name, label, label, member.stem, "picture", member, wearers=tuple(wearers[member]))
 
 
 def _joined(*parts: str) -> str:

@@ -69,7 +69,7 @@ def mod(
         report.add(replace(problem, severity="warning"))
     target = choose_target(catalogue, character, variant, mods.pristine, report)
     for mesh in target.meshes:
-        mods.output_for(mesh.place)  # refuse a shadowed mod before the slow part
+        mods.rivals_for(mesh.place)  # refuse a shadowed mod before the slow part
     scene = _model_scene(model, list(new_clips.values()), chosen)
     report.include(scene.report)
     report.file = scene.report.file or scene.name

@@ -76,7 +76,7 @@ class Wardrobe:
 
     def zips(self) -> Iterator[tuple[str, bytes]]:
         """Yield each `name.tm.zip`, which starts from the one that wins today."""
-        for name, member in {folded(member.name): member for member in self.sets if self.pictures}.items():
+        for name, member in {folded(member.name): member for member in self.sets[::-1] if self.pictures}.items():
             winner = self.mods.winners().get(f"{name}.zip")
             namesakes = self._namesakes(member)
             is_needed = any(self._changes(each) for each in namesakes if each in self.sets)

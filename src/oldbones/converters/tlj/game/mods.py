@@ -56,8 +56,8 @@ class Mods:
     def holds(self, place: str) -> bool:
         return folded(place) in self._files[self.ours]
 
-    def output_for(self, place: str) -> Path:
-        """Return where our file goes, or raise `OutputError` if the game would not read it."""
+    def rivals_for(self, place: str) -> list[Path]:
+        """List the other mods that have this file, or raise `OutputError` if the game would read theirs."""
         rivals = [folder for folder in self._others if folded(place) in self._files[folder]]
         for rival in rivals:
             # Whether "name order" minds letter case is not on record, so either reading counts.
@@ -67,8 +67,14 @@ class Mods:
                     f"choose a name that sorts first, such as '0-{self.ours.name}', and its changes will be kept"
                 )
                 raise OutputError(MOD_SHADOWED(message, file=str(self._files[rival][folded(place)])))
-        if rivals and not self.holds(place):
-            self.report.add(MOD_BUILT_ON(f"this starts from the {place} of the mod {rivals[0].name!r}"))
+        return rivals
+
+    def output_for(self, place: str) -> Path:
+        """Return where our file goes."""
+        if (rivals := self.rivals_for(place)) and not self.holds(place):
+            self.report.add(
+                MOD_BUILT_ON(f"this starts from the {place} of the mod {rivals[0].name!r}", file=str(self.ours))
+            )
         path = self.ours
         for part in map(legal_file_name, place.split("/")):
             path = find(path, part) or path / part
