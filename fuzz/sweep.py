@@ -19,12 +19,18 @@ class TooSlow(BaseException):
     pass
 
 
+class TimedTrial(Trial):
+    def run(self, *arguments):
+        signal.setitimer(signal.ITIMER_PROF, SECONDS)  # afresh for each command
+        return super().run(*arguments)
+
+
 def sweep(name, sample, changes):
     """Print the tally and the first case of each kind of fault, and return how many kinds there are."""
     faults, slowest = defaultdict(list), (0.0, "")
     _set_limits()
     with tempfile.TemporaryDirectory() as folder:
-        trial = Trial(sample, Path(folder))
+        trial = TimedTrial(sample, Path(folder))
         for change, data in changes:
             start = time.process_time()
             if fault := _fault_of(trial, data, change):
@@ -34,7 +40,7 @@ def sweep(name, sample, changes):
         for finding in trial.validator_findings():
             faults[finding.split(": ")[1].split()[0]].append(finding)
     tally = f"{trial.tries:,} tries, {trial.refused:,} refused, {len(faults)} kinds of fault"
-    print(f"{name}: {tally}; the slowest took {slowest[0]:.1f} s ({slowest[1]})", flush=True)
+    print(f"{name}: {tally}; the slowest, through all commands, took {slowest[0]:.1f} s ({slowest[1]})", flush=True)
     for kind, cases in faults.items():
         print(f"  {len(cases)} x {kind}\n    {cases[0]}", flush=True)
     return len(faults)

@@ -32,8 +32,8 @@ class Trial:
             self.refused += 1
             return
         _check_round_trip(data)
-        _run("info", given)
-        _run("check", given)
+        self.run("info", given)
+        self.run("check", given)
         outputs = self._written("convert", given)
         self.refused += not outputs
         models = [content for name, content in outputs.items() if name.endswith(".glb")]
@@ -58,10 +58,17 @@ class Trial:
             path.write_bytes(content)
         return self.folder / "in" / self.sample.opened
 
+    def run(self, *arguments):
+        with redirect_stdout(terminal := io.StringIO()), redirect_stderr(terminal):
+            status = main([str(argument) for argument in arguments])
+        assert terminal.getvalue().replace("\n", "").isprintable(), "a control character reached the terminal"
+        assert INTERNAL_FAULT.name not in terminal.getvalue(), terminal.getvalue()  # as a batch puts a traceback
+        return status
+
     def _written(self, command, given, *options, name=""):
         """Run a command, and return the files that it wrote."""
         shutil.rmtree(output := self.folder / "out", ignore_errors=True)
-        failed = _run(command, given, "-o", output / name, *options)
+        failed = self.run(command, given, "-o", output / name, *options)
         assert not (failed and given.is_file() and output.exists()), "a failed command left something behind"
         return files_under(output)
 
@@ -80,14 +87,6 @@ class Trial:
         path.write_bytes(content)
         self._kept[str(path)] = change
         return True
-
-
-def _run(*arguments):
-    with redirect_stdout(terminal := io.StringIO()), redirect_stderr(terminal):
-        status = main([str(argument) for argument in arguments])
-    assert terminal.getvalue().replace("\n", "").isprintable(), "a control character reached the terminal"
-    assert INTERNAL_FAULT.name not in terminal.getvalue(), terminal.getvalue()  # as a batch puts a traceback
-    return status
 
 
 def _check_round_trip(data):
