@@ -1,4 +1,7 @@
+import io
 import json
+import os
+import sys
 
 import pytest
 
@@ -89,3 +92,22 @@ def test_an_option_that_something_uses_is_not(cli, words):
     oldbones.convert("Hero.CIR", "a.glb")
     done = cli("convert", *words.split())
     assert done.status == 0 and "OPTION_UNUSED" not in done.err
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere a file's name is always Unicode")
+@pytest.mark.parametrize("to", ["glb", "gltf", "obj", "niff", "cir"])
+def test_a_name_that_is_not_utf8_converts(folder, to):
+    for path in list(folder.iterdir()):
+        path.rename(os.fsdecode(b"\xe9" + path.name.encode()))
+    assert oldbones.convert(os.fsdecode(b"\xe9Hero.CIR"), "one", to=to).outputs[0].name == f"_Hero.{to}"
+    assert oldbones.convert_all(os.fsdecode(b"\xe9Hero.CIR"), "all", to=to).converted == 1
+
+
+def test_the_library_refuses_what_is_no_input_with_its_own_errors():
+    closed = io.BytesIO()
+    closed.close()
+    for given in (io.StringIO("text"), closed, None, "a\0.cir"):
+        with pytest.raises(oldbones.Error):
+            oldbones.load(given)
+    with pytest.raises(oldbones.UsageError, match="wrong type"):
+        oldbones.load("Hero.CIR", scale="2")

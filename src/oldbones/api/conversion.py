@@ -12,6 +12,7 @@ from oldbones.converters.registry import EXPORTERS, exporter_for
 from oldbones.diagnostics import InputError, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE, UNREADABLE
 from oldbones.files import Input, Source, StrPath, open_source, write_files
+from oldbones.files.names import encodable
 from oldbones.formats.identify import Format, by_suffix, identify
 
 PICTURE_FORMATS = ("xmg", "tm")
@@ -38,7 +39,7 @@ def convert(source: Input, path: StrPath | None = None, *, to: str | None = None
     if path is None and origin is None:
         raise UsageError(BAD_USAGE("bytes have no folder to write into, so an output path is needed"))
     found = identify(given) if isinstance(given, Source) else format_of(Path(given))
-    stem = given.stem if isinstance(given, Source) else Path(given).stem
+    stem = given.stem if isinstance(given, Source) else encodable(Path(given).stem)
     folder = Path(path) if path is not None else Path(origin or "").parent
     extension = target(to) if to else "png" if output or found in PICTURE_FORMATS else "glb"
     if extension != "png":

@@ -61,7 +61,10 @@ class Options(Struct, frozen=True, kw_only=True):
                 keywords.get(name), "read"
             ):
                 keywords[name] = [keywords[name]]
-        return cls(**keywords)
+        try:
+            return cls(**keywords)
+        except TypeError as error:
+            raise UsageError(BAD_USAGE(f"an option has the wrong type: {error}")) from error
 
     def __post_init__(self) -> None:
         rules = [

@@ -13,6 +13,11 @@ def folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
+def encodable(name: str) -> str:
+    """Replace the bytes of a file's name that were no text, as after unzipping an archive from another code page."""
+    return "".join("_" if unicodedata.category(c) == "Cs" else c for c in name)
+
+
 def legal_file_name(name: str) -> str:
     """Make any text one path component that is legal on Windows, and so everywhere."""
     name = re.sub(r'[<>:"/\\|?*]', "_", "".join(c if c.isprintable() else "_" for c in name))

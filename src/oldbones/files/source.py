@@ -2,16 +2,16 @@
 
 import os
 from functools import cached_property
-from io import FileIO
+from io import FileIO, TextIOBase
 from pathlib import Path, PurePath
 from stat import S_ISREG
 from typing import BinaryIO
 
 from msgspec import Struct
 
-from oldbones.diagnostics import InputError, Report, limits
-from oldbones.diagnostics.codes import UNREADABLE
-from oldbones.files.names import folded
+from oldbones.diagnostics import InputError, Report, UsageError, limits
+from oldbones.diagnostics.codes import BAD_USAGE, UNREADABLE
+from oldbones.files.names import encodable, folded
 
 StrPath = str | os.PathLike[str]
 
@@ -27,7 +27,7 @@ class Source(Struct, frozen=True):
 
     @property
     def stem(self) -> str:
-        return PurePath(self.name).stem
+        return encodable(PurePath(self.name).stem)
 
     def __repr__(self) -> str:
         return f"Source({self.name!r}, {len(self.data):,} bytes)"
@@ -44,6 +44,8 @@ def open_source(given: Input, report: Report | None = None) -> Source:
         source = Source("model", bytes(given))
     elif isinstance(given, str | os.PathLike):
         source = _read_path(Path(given))
+    elif isinstance(given, TextIOBase) or not hasattr(given, "read") or getattr(given, "closed", False):
+        raise UsageError(BAD_USAGE("an input must be a path, bytes, or a file that is open in binary mode"))
     else:
         name = getattr(given, "name", None)
         path = Path(name) if isinstance(name, str) and Path(name).is_file() else None
@@ -63,8 +65,8 @@ def _read_path(path: Path) -> Source:
         limits.FILE_BYTES.check(status.st_size, file=name)
         with FileIO(name) as file:
             return Source(name, file.readall(), path)
-    except OSError as error:
-        raise InputError(UNREADABLE(error.strerror or str(error), file=name)) from error
+    except (OSError, ValueError) as error:  # a name with a NUL is a ValueError
+        raise InputError(UNREADABLE(getattr(error, "strerror", None) or str(error), file=name)) from error
 
 
 def files_in(folder: Path, *suffixes: str) -> list[Path]:

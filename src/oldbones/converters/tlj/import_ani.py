@@ -10,6 +10,7 @@ from oldbones.converters.tlj.faults import ani_faults, raise_first
 from oldbones.converters.tlj.word_rows import word_rows
 from oldbones.diagnostics import Report
 from oldbones.files import Source
+from oldbones.files.names import encodable
 from oldbones.formats.tlj.ani import Ani, Tracks, read_ani
 from oldbones.scene import Clip, Curve, Curves
 from oldbones.scene.algebra import IDENTITY_ROTATION, length
@@ -28,7 +29,7 @@ class ClipFile(Struct, eq=False):
     def read(cls, name: str, source: Source) -> "ClipFile":
         ani = read_ani(source)
         raise_first(ani_faults(ani, Locator(source, Ani)))
-        return cls(name, source, ani)
+        return cls(encodable(name), source, ani)
 
     def covers(self, joint_count: int) -> bool:
         return set(self.ani.tracks.joint_indices).issuperset(range(joint_count))

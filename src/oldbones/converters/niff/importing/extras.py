@@ -33,7 +33,9 @@ def attach(scene: Scene, graph: Graph) -> None:
     scene.extras = {"niff": fields}
     count = 1 + sum(bool(node.extras) for node in scene.nodes) + sum(bool(mat.extras) for mat in scene.materials)
     count += sum(len(value) for value in fields.values() if isinstance(value, list | dict))
-    library.say(KEPT_IN_EXTRAS, f"kept what glTF cannot hold of {count:,} records in extras.niff", model)
+    library.say(
+        KEPT_IN_EXTRAS, f"{count:,} records have fields that glTF lacks; they are in its extras, as `niff`", model
+    )
     library.report.figures["extras"] = count
     if any(env["fog"] for env in fields.get("envs", [])[:1]):
         library.say(FEATURE_DROPPED, "fog does not show; its settings are in extras", model, "/envs")
