@@ -53,6 +53,15 @@ def test_the_format_suits_the_picture(tmp_path, pixels, mode, tex_type):
     assert done.scene.materials[0].alpha_mode == mode
 
 
+@pytest.mark.parametrize(("wrap", "row"), [("repeat", "abababab"), ("mirror", "abbaabba"), ("clamp", "abbbbbbb")])
+def test_a_narrow_texture_is_continued_to_a_whole_row(tmp_path, wrap, row):
+    scene = textured(np.uint8([[[10] * 3, [200] * 3]]))
+    scene.materials[0].texture = Texture(0, wrap, wrap)
+    done = trip(scene, tmp_path, strict=True)
+    assert [word >> 24 for word in done.file.img[0][6:-1]] == [{"a": 10, "b": 200}[letter] for letter in row]
+    assert max(floats(done.file.st[0][5::2])) == 0.25
+
+
 def test_an_atlas_is_cut_to_what_is_used(tmp_path):
     near, far = card(uv_span=20 / 512), card(z=1, uv_span=20 / 512)
     near.uvs, far.uvs = near.uvs + 10 / 512, far.uvs + 400 / 512

@@ -47,6 +47,27 @@ def test_a_tilted_spin_gets_a_pivot_and_stays_true(tmp_path):
     assert gaps(scene, done.scene, ANY_TIME).max() < 1e-3
 
 
+def test_a_fast_swing_about_any_axis_stays_true(tmp_path):
+    seconds = np.arange(5) / 30
+    turns = Rotation.from_rotvec(np.arange(5)[:, None] * [0.7, -0.5, 0.6]) * Rotation.from_rotvec([0.3, 0.2, -0.9])
+    scene = moving_card(rotations=curves(0, seconds, turns.as_quat()))
+    assert gaps(scene, trip(scene, tmp_path).scene, ANY_TIME / 7).max() < 1e-3
+
+
+def test_the_loss_is_measured_between_frames_whatever_the_rounding(tmp_path):
+    seconds = np.float32([0, 1 / 24, 8 / 15])  # the last is stored a little after frame 32
+    scene = moving_card(translations=curves(0, seconds, [[0, 0, 0], [1, 0, 0], [1, 0, 0]]))
+    scene.clips[0].duration = float(seconds[-1])
+    assert trip(scene, tmp_path).report.figures["max_error"] == pytest.approx(0.1 / 8**0.5, rel=1e-4)
+
+
+def test_the_loss_of_many_clips_is_that_of_the_worst(tmp_path, monkeypatch):
+    monkeypatch.setattr("oldbones.rigging.measure._MOST_POSED_VERTICES", 4 * 130)
+    scene = moving_card(translations=curves(0, [0, 1 / 24, 1], [[0, 0, 0], [1, 0, 0], [1, 0, 0]]))
+    scene.clips += [Clip(f"still_{k}", 1.0) for k in range(4)]
+    assert trip(scene, tmp_path, clip="all").report.figures["max_error"] == pytest.approx(0.1 / 8**0.5)
+
+
 def test_an_envelope_keeps_every_weight(tmp_path):
     done = trip(worm(), tmp_path)
     assert len(done.file.envelope) == 1 and not done.file.cluster

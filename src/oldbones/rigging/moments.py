@@ -40,7 +40,8 @@ def most_moments(clips: Sequence[Clip], *scenes: Scene) -> int:
 
 def moment_counts(clips: Sequence[Clip], most: int, step_seconds: float = STEP_SECONDS) -> list[int]:
     """Return how often to sample each clip: at every step, or less often to stay near `most` moments in all."""
-    wanted = [max(math.ceil(clip.duration / step_seconds), _FEWEST_MOMENTS) if clip.duration else 1 for clip in clips]
+    steps = [round(clip.duration / step_seconds, 2) for clip in clips]  # so that float32 times do not add one
+    wanted = [max(math.ceil(n), _FEWEST_MOMENTS) if clip.duration else 1 for n, clip in zip(steps, clips, strict=True)]
     thinning = min(1.0, most / sum(wanted))
     return [max(round(count * thinning), 1) for count in wanted]
 

@@ -9,5 +9,7 @@ LIGHTING_DROPPED = Code("LIGHTING_DROPPED", "loss", "An N64 vertex has a normal 
 JUMPS_RAMPED = Code("JUMPS_RAMPED", "loss", "Nintendo's converters play every key as linear, so a jump takes a frame.")
 MORPHS_BAKED = Code("MORPHS_BAKED", "loss", "A NIFF skin cannot morph, so the part that does became shape animation.")
 LIGHT_WEIGHTS = Code("LIGHT_WEIGHTS", "note", "A skin has weights under 1%, which niff2nvf drops.")
-OBJS_ADDED = Code("OBJS_ADDED", "note", "Objs that change no pose were added, to keep clear of gimbal lock.")
+OBJS_ADDED = Code(
+    "OBJS_ADDED", "note", "Objs that change no pose were added, so that angles blend well between frames."
+)
 N64_COMMAND = Code("N64_COMMAND", "note", "How to run Nintendo's converter on the output, and what it will cost.")

@@ -2,18 +2,17 @@
 
 from pathlib import PurePath
 
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from oldbones.converters.niff.export_codes import CLIPS_LEFT_OUT, JUMPS_RAMPED, OBJS_ADDED
 from oldbones.converters.niff.exporting import advice, prepare
 from oldbones.converters.niff.exporting.draft import Draft, identifier
 from oldbones.converters.niff.exporting.materials import Look, add_mats, dressed
 from oldbones.converters.niff.exporting.morphs import within_budget
-from oldbones.converters.niff.exporting.motion import Motion, clear_of_gimbal_lock, sampled
+from oldbones.converters.niff.exporting.motion import Motion, clear_of_gimbal_lock, measuring_step, sampled
 from oldbones.converters.niff.exporting.objs import add_tree, limit_children
 from oldbones.converters.niff.exporting.shapes import Shapes
 from oldbones.converters.niff.exporting.staging import add_staging, report_lights
-from oldbones.converters.niff.hardware import FRAMES_PER_SECOND
 from oldbones.converters.options import Options
 from oldbones.converters.registry import Export
 from oldbones.diagnostics import InputError, Report
@@ -21,11 +20,9 @@ from oldbones.diagnostics.codes import FEATURE_DROPPED, NOTHING_TO_CONVERT, RENA
 from oldbones.files import Outputs, legal_file_name, unique_names
 from oldbones.formats.niff.container import VERSION_1_0, VERSION_2_0, Niff, write_niff
 from oldbones.rigging.fold import fold_correctives
-from oldbones.rigging.measure import deviation, report_deviation
+from oldbones.rigging.measure import Deviation, deviation, report_deviation
 from oldbones.rigging.moments import REST
 from oldbones.scene import Clip, Mesh, Scene
-
-_HALF_FRAME_SECONDS = 0.5 / FRAMES_PER_SECOND  # keys are exact on their frames, and stray most between them
 
 
 def export_scene(scene: Scene, export: Export) -> Outputs:
@@ -35,7 +32,7 @@ def export_scene(scene: Scene, export: Export) -> Outputs:
     truth = _prepared(replace(scene, clips=_chosen_clips(scene, options.clip, report)), export)
     _report_what_is_lost(truth, report)
     result, motions = _as_played(truth, options, report)
-    report_deviation(deviation(truth, result, _HALF_FRAME_SECONDS), report)
+    report_deviation(_loss(truth, result), report)
 
     meshes, looks = dressed(result, options.niff_version == "2.0", report)
     names = _file_names(export.name, truth.clips, options.clip)
@@ -84,9 +81,19 @@ def _as_played(truth: Scene, options: Options, report: Report) -> tuple[Scene, l
         scene = limit_influences(scene, 1)
     scene, motions = clear_of_gimbal_lock(scene, [sampled(scene, clip) for clip in scene.clips])
     if pivots := len(scene.nodes) - len(truth.nodes):
-        report.add(OBJS_ADDED(f"nodes that turn near gimbal lock got a parent named NAME_pivot: {pivots}"))
+        report.add(OBJS_ADDED(f"nodes whose angles would stray between frames got a parent named NAME_pivot: {pivots}"))
     scene = within_budget(scene, motions, report)
     return replace(scene, clips=[motion.played() for motion in motions]), motions
+
+
+def _loss(truth: Scene, result: Scene) -> Deviation:
+    """Measure each file by itself. All at once, the moments would be thinned out and miss the worst."""
+    each = [
+        deviation(replace(truth, clips=[true]), replace(result, clips=[played]), measuring_step(true))
+        for true, played in zip(truth.clips, result.clips, strict=True)
+    ]
+    largest, means, largest_degrees, mean_degrees = zip(*map(astuple, each), strict=True)
+    return Deviation(max(largest), sum(means) / len(each), max(largest_degrees), sum(mean_degrees) / len(each))
 
 
 def _report_what_is_lost(scene: Scene, report: Report) -> None:

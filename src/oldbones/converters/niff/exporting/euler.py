@@ -7,6 +7,7 @@ from oldbones.scene.arrays import Floats
 
 _LOCKED = 1e-5  # cos y below which x is rounding noise
 _PIVOTS = 24
+_TILTS = (0.2, 0.07)  # radians; the first pivots lie about 0.5 apart
 
 
 def angles_of(rotations: Floats) -> Floats:
@@ -54,11 +55,21 @@ def stray_radians(rotations: Floats) -> Floats:
 def best_pivots(rotations: Floats) -> tuple[Floats, Floats]:
     """Return (n, 4) fixed turns A for which A⁻¹ r strays least, and (n,) by how much.
 
-    Angles lock where r takes X to the Z axis. Under a parent turned by A, that axis is A's Z instead: so try
-    axes spread over a hemisphere. The turn from Z to a unit vector v is (Z × v, 1 + Z · v), normalised.
+    Angles lock where r takes X to the Z axis, and follow a turn about Z exactly. Under a parent turned by A, that
+    axis is A's Z instead: so try axes spread over a hemisphere, then ever nearer ones around the best.
+    The turn from Z to a unit vector v is (Z × v, 1 + Z · v), normalised.
     """
     height = 1 - np.arange(_PIVOTS) / (_PIVOTS - 1)
     around, radius = np.arange(_PIVOTS) * np.pi * (3 - 5**0.5), np.sqrt(1 - height**2)
-    pivots = unit(np.stack([-radius * np.sin(around), radius * np.cos(around), 0 * height, 1 + height], -1))
+    spread = unit(np.stack([-radius * np.sin(around), radius * np.cos(around), 0 * height, 1 + height], -1))
+    best, strays = _least_straying(spread[:, None].repeat(rotations.shape[1], 1), rotations)
+    for tilt in _TILTS:
+        nudges = unit(np.array([[x * tilt / 2, y * tilt / 2, 0, 1] for x in (0, -1, 1) for y in (0, -1, 1)]))
+        best, strays = _least_straying(multiply(best, nudges[:, None]), rotations)
+    return best, strays
+
+
+def _least_straying(pivots: Floats, rotations: Floats) -> tuple[Floats, Floats]:
+    """Choose for each of n nodes among its (choices, n, 4) pivots."""
     strays = np.array([stray_radians(multiply(conjugate(pivot), rotations)) for pivot in pivots])
-    return pivots[strays.argmin(0)], strays.min(0)
+    return pivots[strays.argmin(0), np.arange(pivots.shape[1])], strays.min(0)

@@ -84,7 +84,8 @@ def _displayed(colours: Floats, material: Material) -> Floats:
     """Turn (n, 4) linear colours into display values. A cut-out's alpha is all or nothing, or else its texture's."""
     alpha = colours[:, 3:]
     if material.alpha_mode != "BLEND":
-        alpha = (alpha >= material.alpha_cutoff) | (material.alpha_mode == "OPAQUE" or material.texture is not None)
+        solid = material.alpha_mode == "OPAQUE" or material.texture is not None
+        alpha = np.where(solid | (alpha >= material.alpha_cutoff), 1.0, 0.0)
     return np.hstack([to_srgb(colours[:, :3]), alpha])
 
 
@@ -100,7 +101,7 @@ def _atlas(scene: Scene, look: Look, meshes: list[Mesh], is_2_0: bool) -> Atlas:
     pixels = scene.images[texture.image].rgba()
     colours, alpha = pixels[..., :3], pixels[..., 3:]
     if not (is_2_0 or material.unlit):  # a lit Mat of 1.0 has no colour of its own beside a texture
-        colours = np.rint(colours * np.float32(look.colour[:3])).astype(np.uint8)
+        colours = np.rint(colours * np.array(look.colour[:3], np.float32)).astype(np.uint8)
     if material.alpha_mode == "MASK":
         alpha = (alpha * material.colour[3] >= 255 * material.alpha_cutoff) * np.uint8(255)
     if material.alpha_mode != "OPAQUE" and alpha.min() < 255:

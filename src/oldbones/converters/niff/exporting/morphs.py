@@ -74,7 +74,7 @@ def _touched(mesh: Mesh) -> Flags:
     moved = np.zeros(len(mesh.influences), bool)
     for morph in mesh.morphs:
         moved |= morph.positions.any((1, 2))
-    return moved[mesh.triangles].any(1)
+    return np.logical_or.reduce(moved[mesh.triangles], 1)
 
 
 def apart_from_skin(mesh: Mesh) -> Iterator[Mesh]:

@@ -17,6 +17,7 @@ from oldbones.scene.posing import accumulate, diagonal, local_pose
 from oldbones.scene.tree import depth_first
 
 _STRAY = 4e-4  # the share of the diagonal by which one node's angles may swing the surface astray
+_WORTH_A_PIVOT = 0.7  # the share of the stray that may remain
 _END_SLACK_FRAMES = 0.05  # a duration in whole milliseconds is up to 0.03 frames long
 _FLOAT32_STEP = 2e-7  # a held key stored a rounding after its frame still belongs to that frame
 _STEPS = 2  # quaternion keys a frame that stand for the angles when the loss is measured
@@ -41,7 +42,7 @@ class Motion(Struct, eq=False):
         for values in (self.translations, self.rotations, self.scales):
             first = np.broadcast_to(values[0], values.shape).reshape(len(moving), -1)
             moving |= differs(values.reshape(first.shape), first, np.abs(first).max(1))
-        return moving.reshape(len(self.scales), -1).any(0)
+        return np.count_nonzero(moving.reshape(len(self.scales), -1), axis=0) > 0
 
     def to_world(self, parents: Integers, frames: int | slice = slice(None)) -> Floats:
         return accumulate(compose(self.translations[frames], self.rotations[frames], self.scales[frames]), parents)
@@ -70,6 +71,13 @@ def _curves(frames: np.ndarray, values: Floats) -> Curves:
 
 def frame_count(clip: Clip) -> int:
     return math.ceil(clip.duration * FRAMES_PER_SECOND - _END_SLACK_FRAMES) + 1
+
+
+def measuring_step(clip: Clip) -> float:
+    """Return the seconds between moments at which to measure. A pose strays most at a key, or midway between frames."""
+    keys = [curves.seconds for curves in (clip.translations, clip.rotations, clip.scales, clip.morph_weights)]
+    halves = np.concatenate([[clip.duration], *keys]) * 2 * FRAMES_PER_SECOND
+    return (0.5 if np.abs(halves - np.rint(halves)).max() < _END_SLACK_FRAMES else 0.125) / FRAMES_PER_SECOND
 
 
 def sampled(scene: Scene, clip: Clip) -> Motion:
@@ -101,7 +109,7 @@ def _pivot_turns(motion: Motion, levers: Floats) -> Floats:
     turns, strays = np.tile(IDENTITY_ROTATION, (len(levers), 1)), stray_radians(motion.rotations)
     if len(needy := np.flatnonzero(strays * levers > _STRAY)):
         best, remaining = best_pivots(motion.rotations[:, needy])
-        helps = remaining < strays[needy] / 2
+        helps = remaining < strays[needy] * _WORTH_A_PIVOT
         turns[needy[helps]] = best[helps]
     return turns
 

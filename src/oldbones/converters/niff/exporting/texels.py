@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from oldbones.converters.niff import hardware
 from oldbones.converters.niff.hardware import CI4, I8, IA16, RGBA16, RGBA32
@@ -34,9 +35,14 @@ class Picture(Struct, eq=False):
         texels = uvs * self.size - 0.5
         first = np.floor(texels).astype(np.intp)
         across, down = (np.rint(texels - first) if self.nearest else texels - first).T[..., None]
-        (left, right), (above, below) = (self.wrapped(first[:, axis] + [[0], [1]], axis) for axis in (0, 1))
+        (left, right), (above, below) = (self.wrapped(np.add(first[:, axis], [[0], [1]]), axis) for axis in (0, 1))
         upper, lower = (self.pixels[y, left] * (1 - across) + self.pixels[y, right] * across for y in (above, below))
         return upper * (1 - down) + lower * down
+
+    def continued(self, width: int, height: int) -> "Picture":
+        """Return a larger picture, which goes on as this one's wrapping does."""
+        columns, rows = self.wrapped(np.arange(width), 0), self.wrapped(np.arange(height), 1)
+        return replace(self, pixels=self.pixels[rows[:, None], columns])
 
     def wrapped(self, texels: Integers, axis: int) -> Integers:
         side, wrap = self.pixels.shape[1 - axis], self.wraps[axis]
@@ -67,9 +73,8 @@ def fitted(source: Picture, corners: Floats, cut_out: bool) -> Fitted:
     for tex_type, size in _choices(window, longest, cut_out):
         shown = np.where([wrap == "clamp" for wrap in window.wraps], np.minimum(size, window.size), size)
         pixels = _quantised(resampled(window.pixels, *shown.tolist()), tex_type, cut_out)
-        spare_x, spare_y = size - shown
-        picture = Picture(np.pad(pixels, ((0, spare_y), (0, spare_x), (0, 0)), "edge"), window.wraps, window.nearest)
-        candidate = Fitted(picture, tex_type, origin, shown / size / extent)
+        picture = replace(window, pixels=pixels).continued(*np.maximum(size, (_narrowest(tex_type), 1)))
+        candidate = Fitted(picture, tex_type, origin, shown / picture.size / extent)
         gaps = np.abs(picture.at((probes - origin) * candidate.zoom) - truth).max(1)
         candidate.error = float(np.sqrt(np.mean(gaps**2)))
         candidates.append(candidate)
@@ -101,13 +106,17 @@ def _choices(window: Picture, longest: Floats, cut_out: bool) -> Iterator[tuple[
         for whole, limit in zip(window.size, longest, strict=True)
     ]
     for tex_type in formats:
-        narrowest = 64 // hardware.texel_bits(tex_type)  # so that no row needs padding
         texels = hardware.texture_memory(tex_type) * 8 // hardware.texel_bits(tex_type)
         widths = {min(most[0], width) for width in _SIDES if width >= _SHORTEST_SIDE}
-        tallest = {min(most[1], texels // max(width, narrowest)): width for width in sorted(widths)}
+        tallest = {min(most[1], texels // max(width, _narrowest(tex_type))): width for width in sorted(widths)}
         for height, width in tallest.items():
-            if height >= min(_SHORTEST_SIDE, most[1]) and (width >= narrowest or tex_type != CI4):
+            if height >= min(_SHORTEST_SIDE, most[1]) and (width >= _narrowest(tex_type) or tex_type == formats[-1]):
                 yield tex_type, np.array([width, height])
+
+
+def _narrowest(tex_type: int) -> int:
+    """Return the fewest texels in a row. The console loads 8 bytes at a time."""
+    return 64 // hardware.texel_bits(tex_type)
 
 
 def _quantised(pixels: Bytes, tex_type: int, cut_out: bool) -> Bytes:

@@ -65,7 +65,8 @@ def tiles_of(atlases: dict[int, Atlas]) -> list[Tile]:
 
 def _halves(corners: Floats) -> list[Integers]:
     """Cut across the axis and at the place where the two boxes, weighed by their triangles, are smallest."""
-    cuts, counts = [], np.arange(1, len(corners))
+    cuts: list[tuple[float, list[Integers]]] = []
+    counts = np.arange(1, len(corners))
     for axis in (0, 1):
         order = np.argsort(corners[..., axis].sum(1), kind="stable")
         before, after = _growing_areas(corners[order])[:-1], _growing_areas(corners[order[::-1]])[-2::-1]
