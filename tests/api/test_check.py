@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import oldbones
+from oldbones.files import Source
 from oldbones.formats.niff.graph import ExternalName, Joint, Name, Obj
 from oldbones.formats.tlj import biff, cir, xrc_payloads
 from oldbones.formats.tlj.xarc import Member, Xarc
@@ -30,11 +31,11 @@ def folder(tmp_path_factory):
     return folder
 
 
-def found(document):
+def found(document, name="model"):
     """Return the paths of a document's faults by their codes, having checked that each has an offset."""
     data = oldbones.write(document)
     result = {}
-    for fault in oldbones.check(data).diagnostics:
+    for fault in oldbones.check(Source(name, data)).diagnostics:
         assert fault.path and 0 <= fault.offset <= len(data), fault
         result.setdefault(fault.code, []).append(fault.path)
     return result
@@ -143,13 +144,25 @@ def test_every_fault_of_a_niff_is_listed(folder):
     model.weight_groups[2].weight = np.ones(1)
     faults = found(model)
     assert faults["INDEX_OUT_OF_RANGE"] == ["/objs/1/obj_anim_link", "/envelopes/0/tris/4/corners/1/vtx_index"]
-    assert faults["ENTRY_MISSING"][0] == "/envelopes/0/tris/5/corners/2/st_index" and len(faults["ENTRY_MISSING"]) == 2
+    fields = [path.rpartition("/")[2] for path in faults["ENTRY_MISSING"]]
+    assert faults["ENTRY_MISSING"][0] == "/envelopes/0/tris/5/corners/2/st_index"
+    assert fields == ["st_index", "weight_index", "weight_group_index"]
     assert faults["WEIGHTS_UNBALANCED"] == ["/weight_groups/0/weight/0"] * 2 and "NOT_FINITE" in faults
 
 
 def crowd(model):
     model.objs[0].obj_child_link += range(len(model.objs), len(model.objs) + 32)
     model.objs += [Obj() for _ in range(32)]
+
+
+def held_keys(model):
+    model.anim_groups[2].anims["interpolation"] = 0
+
+
+def many_colours(model):
+    tex = model.texs[0]
+    tex.tex_type, tex.img_width, tex.img_height = 0x002, 32, 1
+    model.tex_imgs[0].pixels = bytes(byte for red in range(32) for byte in (8 * red, 0, 0, 255))
 
 
 def bare(model):
@@ -160,7 +173,23 @@ def bare(model):
     ("spoil", "code", "path"),
     [
         (lambda m: m.tri_nv_groups.append(m.tri_nv_groups[0]), "SDK_REFUSES", "/tri_nv_groups"),
-        (lambda m: m.names.__setitem__(0, Name(b"a b")), "SDK_REFUSES", "/names/0/text"),
+        (lambda m: m.names.__setitem__(0, Name(b"a b")), "OFF_FORMAT", "/names/0/text"),
+        (lambda m: m.objs.insert(len(m.objs), Obj()), "OFF_FORMAT", "/objs/8"),
+        (lambda m: setattr(m.objs[2], "obj_parent_link", 0), "OFF_FORMAT", "/objs/2/obj_parent_link"),
+        (lambda m: setattr(m.objs[2], "obj_state", 0), "SDK_IGNORES", "/objs/2/obj_state"),
+        (lambda m: setattr(m.texs[0], "tex_type", 0x402), "OFF_FORMAT", "/texs/0/tex_type"),
+        (
+            lambda m: m.envelopes[0].tris["tri_nv_index"].fill(999),
+            "INDEX_OUT_OF_RANGE",
+            "/envelopes/0/tris/0/tri_nv_index",
+        ),
+        (
+            lambda m: setattr(m.envelopes[0].full[0], "st_group_index", NONE),
+            "ENTRY_MISSING",
+            "/envelopes/0/tris/0/corners/0/st_index",
+        ),
+        (held_keys, "SDK_IGNORES", "/anim_groups/2/anims/0/interpolation"),
+        (many_colours, "SDK_IGNORES", "/tex_imgs/0/pixels"),
         (lambda m: m.external_names.append(ExternalName(b"a")), "SDK_REFUSES", "/external_names"),
         (lambda m: m.joints.append(Joint()), "SDK_REFUSES", "/joints/0/anim_index"),
         (lambda m: m.scene.scene_light_link_index.clear(), "SDK_REFUSES", "/mats/0/shade_type"),
@@ -205,7 +234,53 @@ def test_wrong_sizes_and_own_indices(folder):
     data = bytearray((folder / "card.nif").read_bytes())
     own_index = data.index(struct.pack(">3I", 0x00080101, 1, 76)) + 4
     data[4:8], data[own_index + 3] = struct.pack(">I", 12345), 9
-    assert {fault.offset for fault in oldbones.check(data).warnings if fault.code == "MISSTATED"} == {4, own_index}
+    report = oldbones.check(data)
+    assert [(fault.code, fault.offset) for fault in report.errors] == [("SIZE_WRONG", 4)]
+    assert [(fault.code, fault.offset) for fault in report.warnings] == [("MISSTATED", own_index)]
+
+
+def test_a_wrong_link_hides_no_other_fault_of_a_niff(folder):
+    model = oldbones.read(folder / "worm.niff")
+    model.objs[1].obj_child_link += [500, 0]
+    model.shapes[0].shape_part_link.append(500)
+    model.parts[0].tri_index[1] = 5000
+    faults = found(model)
+    assert faults["CYCLE"] == ["/objs/1/obj_child_link/2"] and set(faults["INDEX_OUT_OF_RANGE"]) == {
+        "/objs/1/obj_child_link/1",
+        "/shapes/0/shape_part_link/1",
+        "/parts/0/tri_index/1",
+    }
+
+
+def test_an_error_hides_neither_missing_companions_nor_the_winding_of_one_face(folder, tmp_path):
+    model = oldbones.read(folder / "worm.cir")
+    faces = model.groups[0].faces
+    faces.append(cir.Face(0, faces[0].vertices.copy(), faces[0].triangles[:9, ::-1].copy()))
+    faces[0].vertices["j2"][0], faces[0].vertices["s"][1], faces[0].triangles[0, 0] = 99, np.nan, 9999
+    model.joints += [cir.Joint(children=[0, 77])]
+    oldbones.write(model, tmp_path / "alone.cir")
+    paths = {fault.code: fault.path for fault in oldbones.check(tmp_path / "alone.cir").warnings}
+    assert paths["WINDING_DISAGREES"] == "/groups/0/faces/1/triangles" and paths["JOINT_UNREACHABLE"] == "/joints/3"
+    assert {"TEXTURE_MISSING", "NO_CLIPS"} <= paths.keys()
+
+
+def test_a_bad_clip_is_listed_once_and_a_short_one_has_its_place(folder, tmp_path):
+    (tmp_path / "worm.cir").write_bytes((folder / "worm.cir").read_bytes())
+    clip = oldbones.read(folder / "worm_bend.ani")
+    del clip.tracks[2]
+    oldbones.write(clip, tmp_path / "worm_short.ani")
+    skipped = next(fault for fault in oldbones.check(tmp_path).warnings if fault.code == "COMPANION_SKIPPED")
+    assert (skipped.path, skipped.offset) == ("/tracks", 20)
+    (tmp_path / "worm_cut.ani").write_bytes((folder / "worm_bend.ani").read_bytes()[:99])
+    assert [fault.code for fault in oldbones.check(tmp_path).errors] == ["TRUNCATED"]
+
+
+def test_headers_that_the_engine_overlooks(folder):
+    clip, textures = oldbones.read(folder / "worm_bend.ani"), oldbones.read(folder / "worm.tm")
+    clip.id, clip.version, clip.duration_ms = 9, 5, 1
+    assert found(clip, "odd.ani") == {"OFF_FORMAT": ["/id", "/version"], "KEYS_PAST_END": ["/duration_ms"]}
+    textures.version, textures.chunks[0].payload.colours[1, 2] = 3, 256
+    assert found(textures) == {"OFF_FORMAT": ["/version"], "ENGINE_MISREADS": ["/chunks/0/payload/colours/1/2"]}
 
 
 @pytest.mark.parametrize("name", SAMPLES)

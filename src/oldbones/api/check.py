@@ -33,6 +33,7 @@ def check(source: Input, **options: Any) -> Report:
             report.diagnostics.append(error.diagnostic)
     if not report.figures["files"] and not report.errors:
         report.add(UNKNOWN_FORMAT("this folder holds no file of a format that oldbones knows"))
+    report.diagnostics = list(dict.fromkeys(report.diagnostics))  # a bad clip is also met as a companion
     return report
 
 

@@ -2,7 +2,9 @@
 
 from oldbones.diagnostics import Code
 
-MISSTATED = Code("MISSTATED", "warning", "A stored size or own index disagrees with what the file holds.")
+SIZE_WRONG = Code("SIZE_WRONG", "error", "A stored size disagrees with what it measures.")
+MISSTATED = Code("MISSTATED", "warning", "A stored header size or own index disagrees with what the file holds.")
+OFF_FORMAT = Code("OFF_FORMAT", "warning", "A field breaks a rule of its format, which some programs overlook.")
 TRAILING_BYTES = Code("TRAILING_BYTES", "warning", "Bytes follow the last field. A count may be too small.")
 WINDING_DISAGREES = Code("WINDING_DISAGREES", "warning", "Most triangles of a mesh face against their normals.")
 WEIGHTS_UNBALANCED = Code("WEIGHTS_UNBALANCED", "warning", "A vertex's weights are negative, or do not add up.")

@@ -5,11 +5,11 @@ from itertools import accumulate
 import numpy as np
 
 from oldbones.binary import Locator, decoded
-from oldbones.converters.checks.codes import ENGINE_MISREADS, ENGINE_REFUSES, WEIGHTS_UNBALANCED
+from oldbones.converters.checks.codes import ENGINE_MISREADS, ENGINE_REFUSES, OFF_FORMAT, WEIGHTS_UNBALANCED
 from oldbones.converters.checks.structure import Faults, Findings, first_of, gathered, records_in
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.export_cir import MOST_JOINTS
-from oldbones.converters.tlj.faults import ani_faults, cir_faults, faces_of
+from oldbones.converters.tlj.faults import ani_faults, cir_faults, faces_of, joint_parents, posed_joints
 from oldbones.converters.tlj.game.codes import MEMBER_MISSING
 from oldbones.converters.tlj.import_biff import Prop
 from oldbones.converters.tlj.import_xmg import xmg_pixels
@@ -18,7 +18,7 @@ from oldbones.diagnostics import InputError, Report
 from oldbones.diagnostics.codes import BAD_VALUE, NOT_FINITE
 from oldbones.formats.tlj import biff, xrc_payloads
 from oldbones.formats.tlj.ani import Ani
-from oldbones.formats.tlj.cir import Cir
+from oldbones.formats.tlj.cir import Cir, Face, Group, Joint, Material
 from oldbones.formats.tlj.words import ENCODING
 from oldbones.formats.tlj.xarc import Xarc
 from oldbones.formats.tlj.xmg import Xmg
@@ -37,6 +37,10 @@ def of_cir(cir: Cir, where: Locator) -> Faults:
         (len(cir.joints) > MOST_JOINTS, f"the engine holds {MOST_JOINTS} joints, not {len(cir.joints)}", "/joints"),
     ]
     yield from (where.blame(ENGINE_REFUSES, message, path) for broken, message, path in rules if broken)
+    stranded = np.ones(len(cir.joints), bool)
+    stranded[posed_joints(cir)] = False
+    message = "the joint does not hang from joint 0, so the engine never poses it"
+    yield from first_of(where, codes.JOINT_UNREACHABLE, message, "/joints/{}", stranded)
     for path, face in faces_of(cir):
         wild = ~np.isfinite(face.vertices["normal"]).all(1)
         yield from first_of(where, NOT_FINITE, "this normal is NaN or infinite", f"{path}/vertices/{{}}/normal", wild)
@@ -44,12 +48,36 @@ def of_cir(cir: Cir, where: Locator) -> Faults:
         yield from first_of(where, WEIGHTS_UNBALANCED, "a weight lies outside 0 to 1", f"{path}/vertices/{{}}/w", wild)
 
 
+def patched(cir: Cir) -> Cir:
+    """Return a CIR that can be loaded, with some valid number in place of each wrong one."""
+    joints, faces = [Joint() for _ in cir.joints] or [Joint()], []
+    parents = joint_parents(cir)
+    for joint in posed_joints(cir)[1:]:
+        joints[parents[joint]].children.append(joint)
+    for _, face in faces_of(cir):
+        vertices = face.vertices.copy() if len(face.vertices) else np.zeros(1, face.vertices.dtype)
+        for name in ("p1", "p2", "s", "t", "w"):
+            vertices[name][~np.isfinite(vertices[name])] = 0
+        for name in ("j1", "j2"):
+            vertices[name] %= len(joints)
+        if face.material_index < len(cir.materials):
+            faces.append(Face(face.material_index, vertices, face.triangles % len(vertices)))
+    materials = [Material(material.name, texture_name=material.texture_name) for material in cir.materials]
+    return Cir(materials=materials, joints=joints, groups=[Group(faces=faces)])
+
+
 def of_ani(ani: Ani, where: Locator) -> Faults:
     yield from ani_faults(ani, where)
-    yield from gathered(where, _track_findings(ani))
+    yield from gathered(where, _clip_findings(ani))
 
 
-def _track_findings(ani: Ani) -> Findings:
+def _clip_findings(ani: Ani) -> Findings:
+    if ani.id != 3:
+        yield OFF_FORMAT, f"the id is {ani.id}, and should be 3", "/id"
+    if ani.version not in (3, 256):
+        yield OFF_FORMAT, f"version {ani.version} is unknown; the engine reads it as 256", "/version"
+    if (last := ani.tracks.keys["time_ms"].max(initial=0)) > ani.duration_ms:
+        yield codes.KEYS_PAST_END, f"the clip stops before its last key, at {last:,} ms", "/duration_ms"
     seen = set()
     for index, track in enumerate(ani.tracks):
         path, times = f"/tracks/{index}", track.keys["time_ms"].astype(np.int64)
@@ -89,7 +117,12 @@ def of_prop(document: biff.Biff, where: Locator) -> Faults:
 
 def _chunk_findings(document: biff.Biff) -> Findings:
     names = set()
+    if document.version not in (1, 2):
+        yield OFF_FORMAT, f"version {document.version} is neither 1 nor 2", "/version"
     for path, chunk, parent in document.walk():
+        if isinstance(chunk.payload, biff.Palette):
+            for row, channel in np.argwhere(chunk.payload.colours > 255).tolist():
+                yield ENGINE_MISREADS, "only a colour's low byte counts", f"{path}/payload/colours/{row}/{channel}"
         if chunk.payload is None:
             yield ENGINE_REFUSES, f"the engine does not know chunks of type {chunk.type:#010x}", f"{path}/type"
         elif chunk.unparsed:

@@ -17,87 +17,93 @@ from oldbones.formats.niff.geometry import Cluster, Envelope, FullWeightedPart, 
 from oldbones.formats.niff.words import NONE
 from oldbones.scene.arrays import Floats, Integers
 
-_LISTS = {
-    "vtx_index": "vtx_groups",
-    "vtx_nv_index": "vtx_nv_groups",
-    "vtx_color_index": "vtx_color_groups",
-    "st_index": "st_groups",
-}
-_PREFIXES = {Cluster: "cluster_", FullWeightedPart: "", WeightedPart: "weight_", MorphPart: "morph_"}
+_FACE_INDICES = ("tri_nv_index", "tri_color_index")
+_CORNER_INDICES = ("vtx_index", "vtx_nv_index", "vtx_color_index", "st_index", "weight_index")
+_NEEDED = ("vtx_index", "vtx_nv_index", "tri_nv_index")  # the others may be NONE
+_PREFIXES: dict[type, str] = {Cluster: "cluster_", FullWeightedPart: "", WeightedPart: "weight_", MorphPart: "morph_"}
 _UNKNOWN = 1 << 32  # the size of a group whose link is itself a fault
-_NO_ENTRY = "its group has no such entry"
 _SUM_SLACK = 0.5  # per cent
 
 
 class _Geometry(NamedTuple):
     path: str
-    corners: Any
+    tris: Any
     parts: Sequence[Any]
-    part_of: Integers
-    """(T, 3) positions in `parts`, or past its end."""
+    part_of_face: Integers
+    """(T,) positions in `parts`, or past its end."""
+    part_of_corner: Integers
+    """(T, 3), likewise."""
 
 
 def mesh_faults(file: NiffFile) -> Faults:
     for mesh in _geometries(file):
         yield from _index_faults(file, mesh)
-    for index, group in enumerate(file.niff.tri_groups):
-        for field, code in (("tri_nv_index", INDEX_OUT_OF_RANGE), ("tri_color_index", ENTRY_MISSING)):
-            wrong = group.tris[field] >= _size(file, group, field.replace("index", "groups"))
-            yield from first_of(file.where, code, _NO_ENTRY, f"/tri_groups/{index}/tris/{{}}/{field}", wrong)
+        if not mesh.path.startswith("/tri_groups"):
+            yield from _skin_faults(file, mesh)
     yield from gathered(file.where, _weight_findings(file))
 
 
 def _geometries(file: NiffFile) -> Iterator[_Geometry]:
     for index, group in enumerate(file.niff.tri_groups):
-        yield _Geometry(f"/tri_groups/{index}", group.tris["corners"], [group], np.zeros((len(group.tris), 3), int))
+        first = np.zeros((len(group.tris), 3), np.int64)
+        yield _Geometry(f"/tri_groups/{index}", group.tris, [group], first[:, 0], first)
     for index, shape in enumerate(file.niff.cluster_shapes):
-        corners = shape.tris["corners"]
-        yield _Geometry(f"/cluster_shapes/{index}", corners, shape.clusters, corners["cluster_index"].astype(np.int64))
+        faces, corners = shape.tris["cluster_index_for_tri"], shape.tris["corners"]["cluster_index"]
+        yield _Geometry(f"/cluster_shapes/{index}", shape.tris, shape.clusters, faces, corners)
     for index, envelope in enumerate(file.niff.envelopes):
-        yield _Geometry(f"/envelopes/{index}", envelope.tris["corners"], *_envelope_parts(envelope))
+        tris, corners = envelope.tris, envelope.tris["corners"]
+        yield _Geometry(
+            f"/envelopes/{index}",
+            tris,
+            [part for alike in parts_by_kind(envelope).values() for part in alike],
+            _part_positions(envelope, tris["kind_of_envelope_for_tri"], tris["envelope_part_index_for_tri"]),
+            _part_positions(envelope, corners["kind_of_envelope_part"], corners["envelope_part_index"]),
+        )
 
 
-def _envelope_parts(envelope: Envelope) -> tuple[list[Any], Integers]:
-    corners, parts = envelope.tris["corners"], list[Any]()
-    numbers, part_of = corners["envelope_part_index"].astype(np.int64), np.full(corners.shape, _UNKNOWN)
+def _part_positions(envelope: Envelope, kinds: Integers, numbers: Integers) -> Integers:
+    positions, before = np.full(kinds.shape, _UNKNOWN), 0
     for kind, alike in parts_by_kind(envelope).items():
-        named = (corners["kind_of_envelope_part"] == kind) & (numbers < len(alike))
-        part_of[named] = len(parts) + numbers[named]
-        parts += alike
-    return parts, part_of
+        named = (kinds == kind) & (numbers < len(alike))
+        positions[named], before = before + numbers[named], before + len(alike)
+    return positions
 
 
-def _size(file: NiffFile, part: Any, kind: str) -> int:
-    """Return how many entries of a kind a part has. Every copy needs an entry, but one driver's colours will do."""
-    if isinstance(part, TriGroup):
-        links = getattr(part, kind[:-1]).group_indices
+def _size(file: NiffFile, part: Any, field: str) -> int:
+    """Return how many entries a part has for an index. Of colours and face normals, one driver's will do."""
+    kind = field.replace("index", "group")
+    if field == "weight_index":
+        links = getattr(part, "weight_group_index", [_UNKNOWN])
+    elif isinstance(part, TriGroup):
+        links = getattr(part, kind).group_indices
     else:
-        links = np.ravel(getattr(part, f"{_PREFIXES[type(part)]}{kind[:-1]}_index")).tolist()
-    groups = getattr(file.niff, kind)
-    sizes = [len(groups[link].values) if link < len(groups) else _UNKNOWN for link in map(file.link, links)]
-    return (max if kind == "vtx_color_groups" else min)(sizes, default=0)
+        links = np.ravel(getattr(part, f"{_PREFIXES[type(part)]}{kind}_index")).tolist()
+    groups, values = getattr(file.niff, f"{kind}s"), "weight" if field == "weight_index" else "values"
+    sizes = [
+        len(getattr(groups[link], values)) if link < len(groups) else 0 if link == NONE else _UNKNOWN
+        for link in map(file.link, links)
+    ]
+    return (min if field in ("vtx_index", "vtx_nv_index", "weight_index") else max)(sizes, default=0)
 
 
 def _index_faults(file: NiffFile, mesh: _Geometry) -> Faults:
-    where, path = file.where, f"{mesh.path}/tris/{{}}/corners/{{}}"
-    for field, kind in _LISTS.items():
-        sizes = np.array([*(_size(file, part, kind) for part in mesh.parts), _UNKNOWN])
-        indices = mesh.corners[field]
-        wrong = indices >= sizes.take(mesh.part_of, mode="clip")
-        if field in ("vtx_index", "vtx_nv_index"):
-            yield from first_of(where, INDEX_OUT_OF_RANGE, _NO_ENTRY, f"{path}/{field}", wrong)
-        else:
-            wrong &= indices != NONE
-            yield from first_of(where, ENTRY_MISSING, _NO_ENTRY, f"{path}/{field}", wrong)
-        if field == "vtx_index" and _is_skin(mesh) and ((sizes > hardware.MOST_VERTICES) & (sizes < _UNKNOWN)).any():
-            yield where.blame(BEYOND_HARDWARE, f"a part may have {hardware.MOST_VERTICES:,} vertices", mesh.path)
-    if _is_skin(mesh):
-        unequal = mesh.corners["vtx_nv_index"] != mesh.corners["vtx_index"]
-        yield from first_of(where, SDK_IGNORES, "a skin's should equal vtx_index", f"{path}/vtx_nv_index", unequal)
+    places = [(field, mesh.tris, mesh.part_of_face, "") for field in _FACE_INDICES]
+    places += [(field, mesh.tris["corners"], mesh.part_of_corner, "/corners/{}") for field in _CORNER_INDICES]
+    for field, rows, part_of, path in (place for place in places if place[0] in place[1].dtype.names):
+        sizes = np.array([*(_size(file, part, field) for part in mesh.parts), _UNKNOWN])
+        wrong = (rows[field] >= sizes.take(part_of, mode="clip")) & ((rows[field] != NONE) | (field in _NEEDED))
+        code = INDEX_OUT_OF_RANGE if field in _NEEDED else ENTRY_MISSING
+        yield from first_of(
+            file.where, code, "its group has no such entry", f"{mesh.path}/tris/{{}}{path}/{field}", wrong
+        )
 
 
-def _is_skin(mesh: _Geometry) -> bool:
-    return not mesh.path.startswith("/tri_groups")
+def _skin_faults(file: NiffFile, mesh: _Geometry) -> Faults:
+    if any(hardware.MOST_VERTICES < _size(file, part, "vtx_index") < _UNKNOWN for part in mesh.parts):
+        yield file.where.blame(BEYOND_HARDWARE, f"a part may have {hardware.MOST_VERTICES:,} vertices", mesh.path)
+    corners, path = mesh.tris["corners"], f"{mesh.path}/tris/{{}}/corners/{{}}/vtx_nv_index"
+    unequal = corners["vtx_nv_index"] != corners["vtx_index"]
+    yield from first_of(file.where, SDK_IGNORES, "a skin's should equal vtx_index", path, unequal)
 
 
 def _weight_findings(file: NiffFile) -> Findings:

@@ -4,21 +4,38 @@ import re
 
 import numpy as np
 
-from oldbones.converters.checks.codes import BEYOND_HARDWARE, SCALE_NEEDED, SDK_IGNORES, SDK_REFUSES
+from oldbones.converters.checks.codes import BEYOND_HARDWARE, OFF_FORMAT, SCALE_NEEDED, SDK_IGNORES, SDK_REFUSES
 from oldbones.converters.checks.structure import Findings, records_in
 from oldbones.converters.niff import hardware
+from oldbones.converters.niff.importing.file import NiffFile
+from oldbones.converters.niff.importing.links import own_links
 from oldbones.formats.niff import animation
 from oldbones.formats.niff.appearance import LIGHT_GLOBAL, LIGHT_LOCAL, Tex
 from oldbones.formats.niff.container import Niff
 from oldbones.formats.niff.graph import OBJ_NULL, SHAPE_MATERIAL
-from oldbones.formats.niff.words import NONE, SWITCHED, Block
+from oldbones.formats.niff.words import NONE, Block
 
-_RAW_BLENDER_MODE, _CLAMP = 1, 1
+_GBI_MODE, _CLAMP, _LINEAR = 4, 1, 1
+_TEX_DEPTHS = {0: (4, 8), 1: (4, 8, 16), 2: (4, 8), 3: (16,), 4: (16, 32), 5: (16, 32)}  # by format
 
 
-def sdk_findings(niff: Niff) -> Findings:
+def sdk_findings(file: NiffFile) -> Findings:
+    yield from _tree(file)
     for rules in (_layout, _objs, _materials, _textures, _animation, _scale):
-        yield from rules(niff)
+        yield from rules(file.niff)
+
+
+def _tree(file: NiffFile) -> Findings:
+    """A Switch may choose any Obj. Real files leave obj_parent_link NONE, but never wrong."""
+    parents = {child: parent for parent, child, _ in own_links(file)}
+    for ref in () if file.niff.switches else file.refs("objs"):
+        parent, stated = parents.get(ref), file[ref].obj_parent_link
+        if ref not in parents:
+            yield OFF_FORMAT, "nothing links this Obj, so it is never drawn", ref.path
+        elif stated != NONE and (parent is None or (parent.kind == "objs" and parent.number != stated)):
+            yield OFF_FORMAT, "this is not the Obj that links it", f"{ref.path}/obj_parent_link"
+        if file[ref].obj_state != 1:
+            yield SDK_IGNORES, "the Obj is not active, which hides all below it", f"{ref.path}/obj_state"
 
 
 def _layout(niff: Niff) -> Findings:
@@ -35,7 +52,7 @@ def _layout(niff: Niff) -> Findings:
             yield SDK_REFUSES, message.format(*counts), f"/tri_{kind}_groups"
     for index, name in enumerate(niff.names):
         if not re.fullmatch(rb"[\x21-\x7e]*", name.text.partition(b"\0")[0]):
-            yield SDK_REFUSES, "a name may hold only ASCII letters and signs, and no spaces", f"/names/{index}/text"
+            yield OFF_FORMAT, "a name may hold only ASCII letters and signs, and no spaces", f"/names/{index}/text"
     if niff.external_names:
         yield SDK_REFUSES, "niff2nvf follows no reference to another file", "/external_names"
 
@@ -46,8 +63,8 @@ def _objs(niff: Niff) -> Findings:
         path = f"/objs/{index}"
         if len(obj.obj_child_link) > hardware.MOST_CHILDREN:
             yield SDK_REFUSES, f"an Obj may have {hardware.MOST_CHILDREN} children at most", f"{path}/obj_child_link"
-        if obj.obj_render_pri >> 24 == _RAW_BLENDER_MODE:
-            yield SDK_REFUSES, "niff2nvf does not know render mode 1", f"{path}/obj_render_pri"
+        if (mode := obj.obj_render_pri >> 24) not in (0, _GBI_MODE * niff.is_2_0):
+            yield SDK_REFUSES, f"niff2nvf takes render mode 0, or 4 in 2.0, not {mode}", f"{path}/obj_render_pri"
         if obj.obj_type != OBJ_NULL and index not in inherits and _lacks_a_mat(niff, obj.obj_shape_link):
             yield (
                 SDK_REFUSES,
@@ -93,6 +110,8 @@ def _materials(niff: Niff) -> Findings:
             yield SDK_REFUSES, "the Mat is lit by the Scene's Light, and it has none", f"{path}/shade_type"
         if lighting == LIGHT_LOCAL and len(niff.lights) <= mat.local_light_index and not niff.external_names:
             yield SDK_REFUSES, "the Mat is lit by a Light of its own, which does not exist", f"{path}/local_light_index"
+        if lighting == LIGHT_LOCAL and not niff.is_2_0:
+            yield SDK_IGNORES, "niff2gfx has no local lights", f"{path}/shade_type"
         if len(mat.tex_index) > 1:
             yield SDK_IGNORES, "niff2nvf takes no second texture", f"{path}/tex_index/1"
     for index, light in enumerate(niff.lights):
@@ -105,6 +124,8 @@ def _textures(niff: Niff) -> Findings:
         path, width, height = f"/texs/{index}", tex.img_width, tex.img_height
         if tex.tex_type & 0xFF == hardware.FORMAT_YUV:
             yield SDK_REFUSES, "neither converter takes YUV", f"{path}/tex_type"
+        if hardware.texel_bits(tex.tex_type) not in _TEX_DEPTHS.get(tex.tex_type & 0xFF, ()):
+            yield OFF_FORMAT, f"{tex.tex_type:#x} is no format and depth of the console", f"{path}/tex_type"
         if (needed := _bytes_needed(tex)) > (memory := hardware.texture_memory(tex.tex_type)):
             message = f"a texture of {width}x{height} takes {needed:,} bytes, and texture memory has {memory:,}"
             yield BEYOND_HARDWARE, message, f"{path}/img_width"
@@ -112,8 +133,18 @@ def _textures(niff: Niff) -> Findings:
             if (wrap | wrap >> 8) & 3 != _CLAMP and not hardware.is_power_of_two(side):
                 yield BEYOND_HARDWARE, f"a side of {side} cannot repeat: it is no power of two", f"{path}/{field}"
         for link in () if tex.block.use_palette else tex.tracks.img_index if tex.tex_anim else [tex.img_index]:
-            if link < min(len(niff.tex_imgs), SWITCHED) and len(niff.tex_imgs[link].pixels) < 4 * width * height:
-                yield SDK_REFUSES, f"the image is too short for {width}x{height} texels", f"/tex_imgs/{link}/pixels"
+            if link < len(niff.tex_imgs):
+                yield from _image(tex, niff.tex_imgs[link].pixels, f"/tex_imgs/{link}/pixels")
+
+
+def _image(tex: Tex, pixels: bytes, path: str) -> Findings:
+    texels, bits = tex.img_width * tex.img_height, hardware.texel_bits(tex.tex_type)
+    if len(pixels) < 4 * texels:
+        yield OFF_FORMAT, f"the image is too short for {tex.img_width}x{tex.img_height} texels", path
+    elif tex.tex_type & 0xFF == hardware.FORMAT_CI:
+        colours = np.frombuffer(pixels, ">u4", texels) & 0xF8F8F800  # five bits a channel
+        if len(np.unique(colours)) > 1 << bits:
+            yield SDK_IGNORES, f"only {1 << bits} colours are kept; with -noreduct the image is refused", path
 
 
 def _bytes_needed(tex: Tex) -> int:
@@ -128,6 +159,9 @@ def _animation(niff: Niff) -> Findings:
             yield SDK_REFUSES, "this is no rotation order; niff2nvf warns, and takes XYZ", f"{path}/rot_order"
         if not channels and group.anim_type == animation.BILLBOARD_OBJ:
             yield SDK_IGNORES, "niff2nvf skips a billboard's AnimGroup", f"{path}/anim_type"
+        if not channels and group.anim_type == animation.KEY:
+            for key in np.flatnonzero(group.anims["interpolation"][:-1] != _LINEAR).tolist():
+                yield SDK_IGNORES, "both converters play every key as linear", f"{path}/anims/{key}/interpolation"
         for curve in ("rotate_x", "rotate_y", "rotate_z"):
             if channels >> animation.CURVES.index(curve) & 1 and not len(getattr(group.block, curve)):
                 yield SDK_REFUSES, "niff2nvf needs a key for a rotation that is set", f"{path}/block/{curve}_key_num"

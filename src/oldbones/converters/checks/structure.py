@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import structs
 
 from oldbones.binary import Locator, Record
-from oldbones.converters.checks.codes import MISSTATED, TRAILING_BYTES
+from oldbones.converters.checks.codes import MISSTATED, SIZE_WRONG, TRAILING_BYTES
 from oldbones.diagnostics import Code, Diagnostic
 from oldbones.formats.niff.rows import RIGHT
 from oldbones.scene.arrays import Flags
@@ -49,7 +49,7 @@ def structure_faults(document: Record, where: Locator) -> Faults:
     findings = []
     for path, record in records_in(document):
         for word, (stored, right) in record.misstated.items():
-            findings.append((MISSTATED, f"{word} is {stored:,}, and should be {right:,}", f"{path}/{word}"))
+            findings.append((_misstated(word), f"{word} is {stored:,}, and should be {right:,}", f"{path}/{word}"))
         for name in ("tris", "anims"):
             yield from _row_faults(getattr(record, name, None), f"{path}/{name}", where)
     yield from gathered(where, findings)
@@ -57,8 +57,13 @@ def structure_faults(document: Record, where: Locator) -> Faults:
         yield where.blame(TRAILING_BYTES, f"bytes after the last field: {len(extra):,}", "/trailing_bytes")
 
 
+def _misstated(word: str) -> Code:
+    """Other programs seek by sizes. Header sizes are wrong even in files that Nintendo's checker passes."""
+    return SIZE_WRONG if "size" in word and "header" not in word else MISSTATED
+
+
 def _row_faults(rows: Any, path: str, where: Locator) -> Faults:
     for column in rows.dtype.names or () if isinstance(rows, np.ndarray) else ():
         if column.startswith("stated_"):
             message = f"this record's {column.removeprefix('stated_')} is wrong"
-            yield from first_of(where, MISSTATED, message, f"{path}/{{}}/{column}", rows[column] != RIGHT)
+            yield from first_of(where, _misstated(column), message, f"{path}/{{}}/{column}", rows[column] != RIGHT)

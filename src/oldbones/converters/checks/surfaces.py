@@ -7,19 +7,18 @@ import numpy as np
 from oldbones.converters.niff.hardware import MOST_TEXELS
 from oldbones.scene import Mesh, Scene
 from oldbones.scene.algebra import dot, face_normals
+from oldbones.scene.arrays import Flags
 from oldbones.scene.posing import all_triangles, joint_to_world, skin, skin_normals
 
 
-def inside_out(scene: Scene) -> Iterator[tuple[Mesh, float]]:
-    """Yield each lit mesh in which most triangles face against their normals at rest, with their share."""
+def against_normals(scene: Scene) -> Iterator[tuple[Mesh, Flags]]:
+    """Yield each lit mesh, with (T,) whether its triangles face against their normals at rest."""
     to_world = joint_to_world(scene)
     for mesh in scene.meshes:
         if not scene.materials[mesh.material].unlit:
             triangles = all_triangles([mesh], to_world)
             fronts = face_normals(skin(mesh.influences, to_world)[triangles])
-            agreement = dot(fronts, skin_normals(mesh.influences, to_world)[triangles].sum(1))
-            if (share := np.count_nonzero(agreement < 0) / len(triangles)) > 0.5:
-                yield mesh, float(share)
+            yield mesh, dot(fronts, skin_normals(mesh.influences, to_world)[triangles].sum(1)) < 0
 
 
 def beyond_st(scene: Scene) -> Iterator[tuple[Mesh, float]]:

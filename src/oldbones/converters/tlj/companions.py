@@ -4,12 +4,14 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from oldbones.binary import Locator
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.import_ani import ClipFile
 from oldbones.converters.tlj.textures import TextureSets, texture_key
 from oldbones.diagnostics import InputError, Report
 from oldbones.files import Source, files_in, open_source
 from oldbones.files.names import folded
+from oldbones.formats.tlj.ani import Ani
 from oldbones.formats.tlj.cir import Cir
 
 _SHORTEST_PREFIX = 3
@@ -29,7 +31,7 @@ def find_clips(source: Source, cir: Cir, report: Report) -> list[ClipFile]:
     for clip in own:
         if not clip.covers(len(cir.joints)):
             message = f"it is named after {source.path.name}, but lacks tracks for some of its {len(cir.joints)} joints"
-            report.add(codes.COMPANION_SKIPPED(message, file=clip.source.name))
+            report.add(Locator(clip.source, Ani).blame(codes.COMPANION_SKIPPED, message, "/tracks"))
     clips = own = [clip for clip in own if clip.covers(len(cir.joints))]
 
     doubtful = {p: o for p, o in owners.items() if o != source.path and (o is None or not own)}

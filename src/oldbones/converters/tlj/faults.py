@@ -43,6 +43,14 @@ def joint_parents(cir: Cir) -> Integers:
     return np.array(parents, np.intp)
 
 
+def posed_joints(cir: Cir) -> list[int]:
+    """Return the joints that the engine poses: joint 0, and those that hang from it."""
+    parents = joint_parents(cir)
+    other_roots = np.flatnonzero(parents < 0)
+    parents[other_roots], parents[:1] = other_roots, -1  # as loops, they are left out of the walk
+    return list(depth_first(parents))
+
+
 def cir_faults(cir: Cir, where: Locator) -> Iterator[Diagnostic]:
     yield from skeleton_faults(cir, where)
     for index, material in enumerate(cir.materials):

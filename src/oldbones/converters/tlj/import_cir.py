@@ -8,7 +8,7 @@ from oldbones.binary import Locator, decoded
 from oldbones.converters.options import Options
 from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.companions import find_clips, find_textures
-from oldbones.converters.tlj.faults import joint_parents, read_character
+from oldbones.converters.tlj.faults import joint_parents, posed_joints, read_character
 from oldbones.converters.tlj.import_ani import ClipFile, import_clips
 from oldbones.converters.tlj.import_faces import clamp_weights, follow_normals, meshes_of, rebuild_normals
 from oldbones.converters.tlj.textures import TextureSets, texture_key
@@ -24,7 +24,6 @@ from oldbones.scene.appearance import to_linear
 from oldbones.scene.arrays import Extras
 from oldbones.scene.opening import idle_clip
 from oldbones.scene.posing import local_pose
-from oldbones.scene.tree import depth_first
 
 
 def import_scene(source: Source, options: Options, report: Report) -> Scene:
@@ -102,12 +101,8 @@ def add_materials(
 
 def _add_joints(scene: Scene, cir: Cir, encoding: str, report: Report) -> set[int]:
     """Return the joints that the engine poses: those that hang from joint 0. The others stay at the origin."""
-    parents = joint_parents(cir)
+    parents, posed = joint_parents(cir), set(posed_joints(cir))
     parents[0] = -1
-    parents[1:][parents[1:] < 0] = np.flatnonzero(parents < 0)[
-        1:
-    ]  # other roots become loops, which the walk leaves out
-    posed = set(depth_first(parents))
     for index, (joint, parent) in enumerate(zip(cir.joints, parents.tolist(), strict=True)):
         scene.nodes.append(Node(decoded(joint.name, encoding), parent if index in posed else -1, is_joint=True))
     if len(posed) < len(parents) and (stranded := sorted(_vertices_by_joint(scene.meshes).keys() - posed)):

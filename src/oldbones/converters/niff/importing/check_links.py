@@ -148,10 +148,13 @@ def triangle_faults(file: NiffFile) -> _Faults:
         wrong = _names_no_part(envelope, envelope.tris["kind_of_envelope_for_tri"], faces) & (faces != NONE)
         yield from _first(file, wrong, faces, "part of that kind", f"{path}/tris/{{}}/envelope_part_index_for_tri")
     for shape in file.niff.shapes:
-        record = file.ref(GEOMETRY_LISTS[shape.block.kind_of_node_for_geometry], shape.shape_tri_link)
-        for part in filter(None, (file.ref("parts", word) for word in shape.shape_part_link if record)):
-            listed, count = file[part].tri_index, len(file[record].tris) if record else 0
-            yield from _first(file, listed >= count, listed, "triangle", f"{part.path}/tri_index/{{}}")
+        kind = GEOMETRY_LISTS.get(shape.block.kind_of_node_for_geometry)
+        if not kind or (record := Ref(kind, file.link(shape.shape_tri_link))) not in file:
+            continue
+        for part in (Ref("parts", file.link(word)) for word in shape.shape_part_link):
+            if part in file:
+                listed, count = file[part].tri_index, len(file[record].tris)
+                yield from _first(file, listed >= count, listed, "triangle", f"{part.path}/tri_index/{{}}")
 
 
 def _names_no_part(envelope: Envelope, kinds: Table, indices: Table) -> Flags:

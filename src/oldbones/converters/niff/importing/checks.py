@@ -10,11 +10,5 @@ from oldbones.diagnostics import Diagnostic
 
 def document_faults(file: NiffFile) -> Iterator[Diagnostic]:
     """Yield what is wrong with one file's own fields. Nothing is followed through a link that is itself wrong."""
-    sound = True
-    for fault in link_faults(file):
-        sound &= fault.severity != "error"
-        yield fault
-    if sound:
-        yield from tree_faults(file)
-        yield from triangle_faults(file)
-    yield from number_faults(file)
+    for faults in (link_faults, tree_faults, triangle_faults, number_faults):
+        yield from faults(file)

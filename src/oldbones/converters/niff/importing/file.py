@@ -67,6 +67,9 @@ class NiffFile:
     def __getitem__(self, ref: Ref) -> Any:
         return getattr(self.niff, ref.kind)[ref.number]
 
+    def __contains__(self, ref: Ref) -> bool:
+        return ref.number < len(getattr(self.niff, ref.kind))
+
     def link(self, word: int) -> int:
         """Return the index, or NONE, that a link leads to through any switches. A broken one stays `SWITCHED`."""
         for _ in range(limits.NESTING.most):

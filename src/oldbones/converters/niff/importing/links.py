@@ -53,6 +53,8 @@ def whole_chain(file: NiffFile, root: Ref) -> list[Ref] | None:
         following = [link.child for link in chain_links(file, chain[-1])]
         if len(following) != 1 or not isinstance(following[0], Ref) or following[0].kind != kind:
             return None
+        if following[0] not in file:
+            return None
         chain.append(following[0])
     return chain[1:]
 
@@ -76,7 +78,7 @@ def own_links(file: NiffFile) -> Iterator[tuple[Ref | None, Ref, str]]:
     """Yield the parent (None for the Scene), child and path of every link that stays within a file."""
     for parent in (None, *file.refs(*NODE_LISTS.values())):
         for link in links_from(file, parent) if parent else root_links(file):
-            if isinstance(link.child, Ref):
+            if isinstance(link.child, Ref) and link.child in file:
                 yield parent, link.child, link.path
 
 
