@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shlex
 import sys
 
 import pytest
@@ -50,6 +51,7 @@ def test_a_wildcard_may_stand_for_a_single_input(cli):
     ("words", "problem"),
     [
         ("convert", "INPUT is missing"),
+        ("convert ''", "empty"),
         ("convert --anim hero_idle.ani hero_walk.ani", "INPUT is missing"),
         ("convert Hero.CIR --bogus", "--bogus"),
         ("render Hero.CIR", "--output"),
@@ -57,7 +59,7 @@ def test_a_wildcard_may_stand_for_a_single_input(cli):
     ],
 )
 def test_bad_usage_is_one_line_and_also_data(cli, words, problem):
-    done = cli(*words.split(), "--json")
+    done = cli(*shlex.split(words), "--json")
     (line,) = done.err.splitlines()
     assert done.status == 2 and problem in line and "--help" in line
     assert [each["code"] for each in json.loads(done.out)["diagnostics"]] == ["BAD_USAGE"]

@@ -38,6 +38,8 @@ def add_retargeting(parser: argparse._ActionsContainer) -> None:
 
 def parse(parser: argparse.ArgumentParser, words: list[str]) -> argparse.Namespace:
     """In `--anim walk.ani hero.cir`, argparse gives both files to the option. A missing input takes the last back."""
+    if "" in words:  # as from a variable that is not set; as a path it would mean this whole folder
+        parser.error("an argument is empty")
     inputs = [action for action in parser._actions if not action.option_strings]
     for action in inputs:
         action.required = False

@@ -2,6 +2,7 @@
 
 examples:
   oldbones convert april.cir
+  oldbones convert april.cir --anim walk.ani run.ani -o april.gltf
   oldbones convert hero.glb -o hero.niff --skin cluster
   oldbones convert edited.glb --like april.cir -o new/april.cir
   oldbones convert "The Longest Journey" -o out --only "April*"

@@ -15,7 +15,7 @@ from oldbones.cli import arguments
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("game", metavar="GAME", help="the install folder, which holds x.xarc")
-    parser.add_argument("--character", metavar="NAME", required=True)
+    parser.add_argument("--character", metavar="NAME", required=True, help="whom to replace")
     parser.add_argument("--model", metavar="FILE", required=True, help="the new model, usually a GLB")
     parser.add_argument("-o", "--output", metavar="DIR", required=True, help="the mod's folder, in GAME/mods")
     parser.add_argument("--variant", metavar="NAME", help="an outfit (default: the character's usual mesh)")
