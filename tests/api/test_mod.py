@@ -221,6 +221,17 @@ def test_sharing_a_mesh_or_clip_and_losing_the_face_are_warned_of(game):
     assert [d.code for d in report.warnings if "Porter" in d.message] == ["MEMBER_SHARED"] * 2
 
 
+def test_a_model_with_other_joint_names_is_retargeted_on_request(game):
+    _, scene = edited(game, "Åse")
+    for number, node in enumerate(scene.nodes):
+        node.name = f"bone {number}"
+    with pytest.raises(oldbones.InputError, match="--retarget"):
+        oldbones.mod(game, "Åse", scene, game / "mods" / "mine")
+    oldbones.mod(game, "Åse", scene, game / "mods" / "mine", retarget=True, map=game.parent / "map.txt")
+    assert "bone 1 = " in (game.parent / "map.txt").read_text(encoding="utf-8")
+    np.testing.assert_allclose(played(game).load("Åse").pose("Walk", 0.4), scene.pose("Walk", 0.4), atol=1e-3)
+
+
 def test_a_folder_that_is_no_game_is_refused(tmp_path):
     with pytest.raises(oldbones.InputError, match=r"x\.xarc"):
         oldbones.mod(tmp_path, "Åse", b"", tmp_path / "mods" / "mine")

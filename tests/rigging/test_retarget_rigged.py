@@ -9,12 +9,12 @@ from msgspec.structs import replace
 import oldbones
 from oldbones.rigging.retarget import PoorMatch, retarget
 from oldbones.rigging.surface import Surface
-from oldbones.scene import Influences, Morph, MorphChannel
+from oldbones.scene import Influences, Morph, MorphChannel, Node
 from oldbones.scene.posing import diagonal, joint_to_world, skin
 from oldbones.scene.validate import validate
 
 from support.mannequin import mannequin, turn
-from support.outside import ROOT
+from support.outside import ROOT, corpus_files
 
 DUSTY = ROOT / "examples" / "dusty.cir"
 LIMB_JOINTS = {"Arm": "arm", "ForeArm": "forearm", "Hand": "hand", "UpLeg": "thigh", "Leg": "shin", "Foot": "foot"}
@@ -30,6 +30,9 @@ RIGS = {
     "biped, Z down": mannequin("biped", axes=turn("x", -90), scale=100, seed=5),
     "bare bones": mannequin("bare bones", "fingers", seed=6),
     "mittens": mannequin("mittens", seed=7),
+    "rigify": mannequin("rigify", "chained twists", droop=30, seed=8),
+    "wings": mannequin("wings", droop=45, seed=9),
+    "pigtails": mannequin("pigtails", seed=10),
 }
 
 
@@ -47,6 +50,11 @@ def retargeted(model, original):
 
 def nameless(scene):
     return replace(scene, nodes=[replace(node, name="") for node in scene.nodes])
+
+
+def turned_round(scene, scale=1.0):
+    nodes = [replace(node, parent=len(scene.nodes)) if node.parent < 0 else node for node in scene.nodes]
+    return replace(scene, nodes=[*nodes, Node("", -1, (3, 0, 5), (0, 1, 0, 0), (scale, scale, scale))])
 
 
 def heaviest_joints(scene):
@@ -108,6 +116,22 @@ def test_a_model_on_its_own_skeleton_is_unchanged(dusty):
     assert np.abs(result.pose("dusty_wave", 0.7) - dusty.pose("dusty_wave", 0.7)).max() < 0.05
     assert np.abs(result.pose_normals("dusty_wave", 0.7) - dusty.pose_normals("dusty_wave", 0.7)).max() < 0.01
     assert not report.warnings
+
+
+@pytest.mark.parametrize("path", [DUSTY, *corpus_files("tlj/[fkrt]*/*.cir", "niff/made/cluster_fox.niff")])
+def test_an_export_without_names_comes_back_exactly_from_any_size_and_facing(path, tmp_path):
+    oldbones.convert(path, tmp_path / "exported.glb")
+    original, exported = oldbones.load(path), oldbones.load(tmp_path / "exported.glb")
+    result, _ = retargeted(turned_round(nameless(exported), scale=0.01), original)
+    truth = exported.pose(0, 0.3)
+    assert np.abs(result.pose(0, 0.3) - truth).max() < 1e-3 * diagonal(truth)
+
+
+def test_a_cir_that_faces_backwards_is_followed(dusty, tmp_path):
+    oldbones.save(turned_round(dusty), tmp_path / "back.cir")
+    result, _ = retargeted(mannequin(), oldbones.load(tmp_path / "back.cir"))
+    toes, heel = (points_of(result, name, 0, 0)[0] for name in ("LeftToeBase", "LeftFoot"))
+    assert toes[0] < 3 and toes[2] < heel[2] - 5
 
 
 def test_misleading_names_are_ignored(dusty):
@@ -186,7 +210,7 @@ def test_each_humanoid_has_every_limb_on_the_right_limb(corpus, path, name):
 
 @pytest.mark.parametrize(
     ("path", "original", "tolerance"),
-    [("characters/kaykit-Knight.glb", "knight/knight.cir", 0.012), ("khronos/Fox.glb", "fox/fox.cir", 0.012)],
+    [("characters/kaykit-Knight.glb", "knight/knight.cir", 2e-3), ("khronos/Fox.glb", "fox/fox.cir", 1e-3)],
 )
 def test_a_characters_own_source_moves_as_it_does(corpus, path, original, tolerance):
     original = oldbones.load(corpus / "tlj" / original)

@@ -65,6 +65,13 @@ def test_so_does_an_inflated_one(path):
     assert case.mean_error(retargeted(case.scene, original)[0].pose) < 2e-3
 
 
+@pytest.mark.parametrize("path", corpus_files("tlj/knight/*.cir", "tlj/typical/*.cir"))
+def test_thick_clothes_all_over_are_not_blurred(path):
+    original = oldbones.load(path)
+    case = Stripped.of(original, rounds=0, inflation=0.02)
+    assert case.mean_error(retargeted(case.scene, original)[0].pose) < 2e-3
+
+
 def test_clothes_stay_with_the_part_that_they_cover(dusty):
     case = Stripped.of(dusty, inflation=0.01)
     result, report = retargeted(case.scene, dusty)

@@ -81,7 +81,24 @@ def _bare_bones(joints):
         joints[f"{bone}Twist"], joints[bone] = (bone, *joints[bone][1:]), (*joints[bone][:3], 0)
 
 
+def _rigify(joints):
+    """Rigify hangs the spine, the limbs and the face from controls that have no flesh."""
+    joints["Root"] = (None, (0, 0, 0), (0, 1, 0), 0)
+    joints["Jaw"] = ("Root", (0, 162, 3), (0, 160, 10), 3)
+    for name in ("Hips", "LeftUpLeg", "LeftShoulder", "LeftArm"):
+        joints[name] = ("Root", *joints[name][1:])
+
+
+def _chain(joints, name, parent, start, step, radius):
+    for n in range(3):
+        place = np.add(start, np.multiply(step, n))
+        joints[f"{name}{n}"] = (f"{name}{n - 1}" if n else parent, place, place + step, radius)
+
+
 FEATURES = {
+    "rigify": _rigify,
+    "wings": lambda joints: _chain(joints, "LeftWing", "Spine2", (8, 140, -14), (35, 10, -8), 20),
+    "pigtails": lambda joints: _chain(joints, "LeftHair", "Head", (11, 174, -6), (6, -35, -4), 6),
     "fingers": _fingers,
     "chained twists": lambda joints: _twists(joints, in_chain=True),
     "leaf twists": lambda joints: _twists(joints, in_chain=False),
@@ -118,7 +135,7 @@ def mannequin(*features, droop=0, axes=None, scale=1.0, seed=0, sides=6):
     for index, name in enumerate(names):
         parent, start, end, radius = joints[name]
         if radius:
-            points, triangles, along = _sausage(np.array(start), np.array(end), radius, sides)
+            points, triangles, along = _sausage(np.array(start), np.array(end), radius, sides, "Wing" in name)
             blends = parent is not None and joints[parent][3] > 0
             share = np.clip(0.5 - 2 * along, 0, 1) * blends
             meshes.append(_mesh(name, points @ to_world.T, triangles, (index, parents[index]), share, binding))
@@ -141,11 +158,11 @@ def _with_right_side(joints):
     }
 
 
-def _sausage(start, end, radius, sides):
+def _sausage(start, end, radius, sides, flat):
     axis = unit((end - start).astype(float))
     first = unit(np.cross(axis, (0.1, 0.2, 1)))
     angles = np.arange(sides) * 2 * np.pi / sides
-    circle = np.outer(np.cos(angles), first) + np.outer(np.sin(angles), np.cross(axis, first))
+    circle = np.outer(np.cos(angles), first) + np.outer(np.sin(angles), np.cross(axis, first) * (0.02 if flat else 1))
     along = np.array([0, *np.linspace(0, 1, sides - 2), 1])
     radii = np.array([0, *[radius] * (sides - 2), 0])
     points = (start + np.outer(along, end - start))[:, None] + radii[:, None, None] * circle

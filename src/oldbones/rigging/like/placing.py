@@ -16,6 +16,7 @@ from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import unflattened
 from oldbones.rigging.reframe import vertex_moments, weighted_nodes
+from oldbones.rigging.similarity import similarity
 from oldbones.scene import Clip, Scene
 from oldbones.scene.algebra import affine, length, nearest_rotation, transform
 from oldbones.scene.arrays import Flags, Floats, Integers
@@ -28,7 +29,6 @@ SAME_PLACE = 1e-4
 _SAME_SHAPES = 1e-3
 _APART = 0.01  # of the diagonal
 _REWEIGHINGS = 12
-_PULL = 1e-9  # settles the turn about a skeleton that lies along one line
 
 
 class Placing(Struct, eq=False):
@@ -194,7 +194,7 @@ def _robust_similarity(points: Floats, wanted: Floats, guess: Floats, size: floa
     """Give less and less say to the points that do not fit, so that a moved joint drags no other."""
     weights = np.ones(len(points))
     for _ in range(_REWEIGHINGS):
-        matrix = _similarity(points, wanted, weights / weights.sum(), guess, size)
+        matrix = similarity(points, wanted, weights / weights.sum(), guess, SAME_PLACE * size)
         distances = length(transform(matrix, points) - wanted) / size
         if distances.max() < SAME_PLACE / 10:
             break
@@ -207,15 +207,3 @@ def _without_armature(scene: Scene, model_pose: Floats, sources: Integers) -> Fl
     matched = set(sources.tolist()) - {-1}
     top = next(node for node in depth_first(scene.parents) if node in matched)
     return (unflattened(local_pose(scene))[top] @ np.linalg.pinv(model_pose[top]))[:3, :3]
-
-
-def _similarity(points: Floats, wanted: Floats, shares: Floats, guess: Floats, size: float) -> Floats:
-    """Return the (4, 4) turn, scale and shift that best take points to others. `guess` settles what is left free."""
-    centre, wanted_centre = shares @ points, shares @ wanted
-    points, wanted = points - centre, wanted - wanted_centre
-    spread, wanted_spread = shares @ length(points) ** 2, shares @ length(wanted) ** 2
-    linear = guess
-    if spread > 0 and wanted_spread > (SAME_PLACE * size) ** 2:
-        covariance = (wanted * shares[:, None]).T @ points / np.sqrt(spread * wanted_spread)
-        linear = nearest_rotation(covariance + _PULL * nearest_rotation(guess)) * np.sqrt(wanted_spread / spread)
-    return affine(linear, wanted_centre - linear @ centre)

@@ -1,6 +1,6 @@
 """Putting any body on an original's skeleton, so that the original's clips drive it. See docs/retargeting.md.
 
-`rigged`:   `skeleton` -> `twin`, or else `limbs` and `anatomy` -> `match` or `map_file` -> `fit`, which consults `habits`
+`rigged`:   `skeleton` -> `twin`, or else `limbs` and `anatomy` -> `match` or `map_file` -> `fit` and `habits`
 `unrigged`: `placement` -> `transfer`, over a `membrane` -> `follow` and `gaps`
 
 Both start from a `body`, and end in `dress` and `stretch`.

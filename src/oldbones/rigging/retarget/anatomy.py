@@ -206,5 +206,4 @@ def _forward_evidence(skeleton: Skeleton, legs: list[Limb], spine: Limb, forward
         if knee is not None and ankle is not None:
             evidence += 0.4 * np.clip((origins[knee] - origins[[hip, ankle]].mean(0)) @ forward / (0.05 * size), -1, 1)
     lean = unit(spine.tip - origins[legs[0].start] / 2 - origins[legs[1].start] / 2) @ forward
-    custom = 4 if skeleton.body.scene.loose_rest else 0.3  # a CIR always faces +Z
-    return float(evidence / 2 + 4 * lean**3 + custom * forward @ (_Z - _Y))
+    return float(evidence / 2 + 4 * lean**3 + 0.3 * forward @ (_Z - _Y))

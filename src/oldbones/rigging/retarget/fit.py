@@ -167,7 +167,10 @@ class _Fitter:
         wanted, slack = self.original.top - self.goals[head] @ self.original.up, _HEIGHT_SLACK * self.height
         if self.upright and height > 0 and self.driven[head] == self.original.head:
             self.head_scale = float(np.clip(np.clip(height, wanted - slack, wanted + slack) / height, *_HEAD_SCALES))
-        turn = trunk.turn if self.original.skeleton.is_blended(self.driven[head]) else self.level
+        turn, axes = trunk.turn, self.original.axes
+        if not self.original.skeleton.is_blended(self.driven[head]):  # then it may have been caught looking aside
+            left = self.habits.usual_left(self.driven[head], self.original.spine.joints[0], axes)
+            turn = np.array([left, axes[1], np.cross(left, axes[1])]).T @ axes @ self.level
         return _Segment(pivot, self.goals[head], self.scale * self.head_scale * np.eye(3), turn)
 
     def _bone(self, joint: int, above: _Segment) -> _Segment:

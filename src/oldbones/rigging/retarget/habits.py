@@ -15,6 +15,7 @@ from oldbones.scene.posing import accumulate
 _MOMENTS = 96
 _PLANTED_SHARE, _PLANTED_COSINE = 0.35, np.cos(np.radians(3))  # a foot that spends this long within this angle
 _MOST_TILT_COSINE = np.cos(np.radians(40))
+_LEAST_GLANCE_COSINE = np.cos(np.radians(15))
 _LEAST_BEND_SINE = np.sin(np.radians(10))
 
 
@@ -31,6 +32,14 @@ class Habits:
         usual = alike[alike.sum(1).argmax()]
         planted = unit(ups[usual].sum(0))
         return planted if usual.mean() > _PLANTED_SHARE and planted @ up > _MOST_TILT_COSINE else up
+
+    def usual_left(self, head: int, trunk: int, axes: Floats) -> Floats:
+        """Return the level way that is left for a head that, on average, looks where the trunk does."""
+        left, up, _ = axes
+        lefts = self.poses[:, trunk, :3, :3] @ np.linalg.solve(self.skeleton.body.pose[trunk, :3, :3], left)
+        usual = self._seen_from(head, lefts).mean(0)
+        usual = unit(usual - up * (usual @ up))
+        return usual if usual @ left < _LEAST_GLANCE_COSINE else left
 
     def bend(self, start: int, middle: int, end: int) -> Floats | None:
         """Return the side of a limb's upper bone to which the lower one folds.

@@ -32,15 +32,15 @@ def retarget_rigged(ours: Skeleton, scene: Scene, mapping: Source | None, report
     targets = read_map(mapping, model, original) if mapping else twin.targets if twin else match(model, original)
     text = write_map(model, original, targets)
     if twin and (targets == twin.targets)[ours.joints].mean() > 0.5:  # unless a map has it otherwise
-        fitted = twin.fit
+        fitted, how = twin.fit, "which put its joints on the original's"
     else:
         _judge_anatomies(model, original, None if mapping else text, report)
-        fitted = fit(model, original, targets)
+        fitted, how = fit(model, original, targets), "and its limbs fitted"
     _report_mapping(model, original, targets, report)
 
     driven = drivers(ours, targets)[ours.hosts]
     head = f" (its head {fitted.head_scale:.2f} times more)" if fitted.head_scale != 1 else ""
-    report.add(codes.MODEL_FITTED(f"{describe_move(fitted.scale * fitted.turn)}{head}, and its limbs fitted"))
+    report.add(codes.MODEL_FITTED(f"{describe_move(fitted.scale * fitted.turn)}{head}, {how}"))
     handover = csr_array((np.ones(len(driven)), driven, np.arange(len(driven) + 1)), (len(driven), len(scene.nodes)))
     node_to_bind = fitted.model_to_bind[ours.hosts] @ ours.body.pose
     result = dressed(ours.body.scene, node_to_bind, ours.body.weights @ handover, scene, fitted.joint_to_bind)

@@ -187,7 +187,7 @@ def _with_limbs_attached(skeleton: Skeleton) -> Integers:
     loose = np.flatnonzero(fleshy & (above[parents] < 0))
     if len(loose) < _LOOSE_BRANCHES:
         return parents
-    branches = [np.array([joint for joint in skeleton.subtree(first) if fleshy[joint]]) for first in loose]
+    branches = [np.array([joint for joint in skeleton.subtree(first) if fleshy[joint]]) for first in loose.tolist()]
     gaps = [length(skeleton.origins[loose, None] - skeleton.centres[branch]) for branch in branches]
     trunk = int(np.argmin([skeleton.loads[loose] @ gap.min(1) for gap in gaps]))
     parents[loose] = branches[trunk][gaps[trunk].argmin(1)]

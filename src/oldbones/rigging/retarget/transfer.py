@@ -4,7 +4,7 @@
 2. Where parts lie close or overlap, some still land on the wrong one. So each looks again, as its neighbourhood
    advises: from as far below itself as they lie above the original, and shunning joints that few of them have.
 3. A vertex with no such point is filled in from those around it. A loose part with none at all takes the weights of
-   the nearest surface, smoothed. Cloth that stands well off the body is smoothed too, the more the farther.
+   the nearest surface, smoothed. So is cloth that stands farther off than most of the mesh, the more the farther.
 """
 
 import numpy as np
@@ -28,9 +28,9 @@ _TIGHT = 0.015
 _CLOSE = 0.04
 _NORMAL_PENALTY = 0.03
 _RARITY_PENALTY = 0.02
-_NEIGHBOURHOOD = 0.04
+_NEIGHBOURHOOD = 0.08
 _FILL_REACH = 0.15
-_ROUNDS = 2
+_ROUNDS = 3
 
 
 class Transfer(Struct, eq=False):
@@ -54,7 +54,7 @@ def transfer_weights(model: Body, original: Body) -> Transfer:
 
     weights, matched = search.weights_at(found), search.is_match(found)
     heights = np.abs(search.heights(found)[:, 0])
-    if (loose := ~matched | (heights > _TIGHT)).any():
+    if (loose := ~matched | (heights > np.median(heights) + _TIGHT)).any():
         reach = np.where(matched, 2 * np.maximum(heights, _TIGHT), _FILL_REACH)
         weights[loose] = mesh.smoother(reach, loose)(weights)
     tuned = following(weights, search.joints, mesh.points * size, found, ~loose, original)

@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from oldbones.rigging.retarget.fit import FOLD, Fit
 from oldbones.rigging.retarget.skeleton import Skeleton
-from oldbones.scene.algebra import affine, face_normals, length, nearest_rotation, transform
+from oldbones.rigging.similarity import similarity
+from oldbones.scene.algebra import face_normals, length, transform
 from oldbones.scene.arrays import Floats, Integers
 
 _SAME_PLACE = 2e-3  # as a share of the diagonal
@@ -52,16 +53,9 @@ def _sides(corners: Floats) -> Floats:
     return sides / sides.sum(-1, keepdims=True)
 
 
-def _similarity(points: Floats, wanted: Floats) -> Floats:
-    """Return the (4, 4) turn, even scale and shift that best bring points to others. A line is not rolled."""
-    ours, theirs = points - points.mean(0), wanted - wanted.mean(0)
-    sizes = np.linalg.norm(ours), np.linalg.norm(theirs)
-    linear = sizes[1] / sizes[0] * nearest_rotation(theirs.T @ ours + 1e-9 * sizes[0] * sizes[1] * np.eye(3))
-    return affine(linear, wanted.mean(0) - linear @ points.mean(0))
-
-
 def _laid_over(ours: Skeleton, theirs: Skeleton, three: Floats, their_three: Floats) -> Twin | None:
-    move, joints, others = _similarity(three, their_three), np.array(ours.joints), np.array(theirs.joints)
+    move = similarity(three, their_three, np.full(3, 1 / 3), np.eye(3))
+    joints, others = np.array(ours.joints), np.array(theirs.joints)
     apart = length(transform(move, ours.origins[joints])[:, None] - theirs.origins[others])
     misfits = length(transform(move, ours.centres[joints])[:, None] - theirs.centres[others])
     misfits[apart > _SAME_PLACE * theirs.size] = np.inf  # of joints in one place, the flesh tells which is which
@@ -72,7 +66,7 @@ def _laid_over(ours: Skeleton, theirs: Skeleton, three: Floats, their_three: Flo
 
     targets = np.full(len(ours.parents), FOLD)
     targets[ours.joints[0]], targets[joints] = theirs.joints[0], others
-    move = _similarity(ours.origins[joints], theirs.origins[others])
+    move = similarity(ours.origins[joints], theirs.origins[others], np.full(len(joints), 1 / len(joints)), move[:3, :3])
     moves, scale = np.tile(move, (len(targets), 1, 1)), float(length(move[:3, 0]))
     fit = Fit(moves, moves, theirs.body.pose, scale, move[:3, :3] / scale, head_scale=1.0)
     return Twin(targets, fit, float(np.average(misfits, weights=ours.masses[joints])))
