@@ -124,10 +124,14 @@ def test_a_long_clip_keeps_its_length_with_fewer_frames(tmp_path, monkeypatch):
     assert frames_of(tmp_path / "a.gif")[1] == 1000
 
 
+def test_a_scene_that_overflows_is_refused(tmp_path):
+    with pytest.raises(oldbones.InputError, match="LIMIT_EXCEEDED"):
+        oldbones.render(overgrown(), tmp_path / "a.png", skeleton=True)
+
+
 def test_an_empty_picture_is_pointed_out(tmp_path):
     assert codes(oldbones.render(Scene("void"), tmp_path / "a.png", skeleton=True)) == ["NOTHING_TO_SEE"]
     assert codes(oldbones.render(replace(worm(), meshes=[]), tmp_path / "b.png")) == []
-    assert codes(oldbones.render(overgrown(), tmp_path / "d.png", skeleton=True)) == ["NOTHING_TO_SEE"]
     with pytest.raises(oldbones.LossError):
         oldbones.render(cards([card()], [Material("m")]), tmp_path / "c.png", view="back", strict=True)
 
