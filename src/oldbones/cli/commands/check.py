@@ -5,7 +5,7 @@ examples:
   oldbones check models/*.niff --strict
   oldbones check "The Longest Journey" --json
 
-An error means that a file cannot be used. What oldbones can read, but the game or Nintendo's tools would refuse, is
+An error means that a file is damaged. What oldbones can read, but the game or Nintendo's tools would refuse, is
 a warning. The exit status is 1 if there is an error, or with --strict a warning.
 """
 
