@@ -1,5 +1,7 @@
 """Sizes past which input is refused at once. All lie far above real use."""
 
+import math
+
 from msgspec import Struct
 
 from oldbones.diagnostics.codes import LIMIT_EXCEEDED
@@ -15,6 +17,7 @@ class Limit(Struct, frozen=True):
             raise InputError(LIMIT_EXCEEDED(self.excess(found), file=file, path=path, offset=offset))
 
     def excess(self, found: float) -> str:
+        found = math.inf if math.isnan(found) else found  # NaN is what arithmetic makes of an overflow
         return f"{found:,.10g} {self.what} is past the limit of {self.most:,}"
 
 
