@@ -2,7 +2,7 @@
 
     OLDBONES_CORPUS=... OLDBONES_BLENDER_PYTHON=... python benchmarks/retargeting.py
 
-Each character is subdivided and stripped of its skin, once as it is and once inflated to stand for clothes. Figures
+Each character is subdivided and stripped of its skin, as it is and twice inflated to stand for clothes. Figures
 are the mean distance from the original's surface over its clips, as a share of the diagonal. oldbones is measured on
 the file that it writes, which for a CIR has two joints a vertex. Blender keeps as many as it likes.
 """
@@ -23,7 +23,7 @@ sys.path.insert(0, str(ROOT / "tests"))
 
 from support.stripped import Stripped  # noqa: E402
 
-INFLATIONS = {"bare": 0.0, "inflated": 0.01}
+INFLATIONS = {"bare": 0.0, "inflated": 0.01, "thick": 0.02}
 
 
 def characters():

@@ -47,7 +47,7 @@ class Surface:
     def closest(self, queries: Floats, penalty: Penalty | None = None, within: float = np.inf) -> Closest:
         """Return the closest point to each of (Q, 3) queries. Where none lies `within` reach, any may be returned."""
         everyone = np.arange(len(queries))
-        best = self._measure(queries, everyone, self._centres.query(queries, eps=0.5)[1], penalty)
+        best = self._measure(queries, everyone, np.asarray(self._centres.query(queries, eps=0.5)[1]), penalty)
         pending = [(0, everyone, np.zeros_like(everyone))]
         while pending:
             level, asking, boxes = pending.pop()
