@@ -16,7 +16,7 @@ import numpy as np
 from msgspec.structs import replace
 
 import oldbones
-from oldbones.converters.tlj.export_cir import MOST_JOINTS
+from oldbones.converters.tlj.exporter import MOST_JOINTS
 from oldbones.diagnostics import Report
 from oldbones.rigging.refit import limit_influences
 from oldbones.rigging.rigid import on_rigid_skeleton

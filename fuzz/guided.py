@@ -14,7 +14,7 @@ import atheris
 # Most of oldbones is imported on first use, so the fuzzing has to happen inside this block.
 with atheris.instrument_imports(include=["oldbones"]):
     import oldbones
-    from oldbones.api.batch_codes import INTERNAL_FAULT
+    from oldbones.api.batch.codes import INTERNAL_FAULT
 
     from support.sweeps.samples import SAMPLES
     from support.sweeps.trial import Trial

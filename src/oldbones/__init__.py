@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from oldbones.api.archives import pack as pack
     from oldbones.api.archives import unpack as unpack
-    from oldbones.api.batch import convert_all as convert_all
+    from oldbones.api.batch.run import convert_all as convert_all
     from oldbones.api.check import check as check
     from oldbones.api.compare import compare as compare
     from oldbones.api.conversion import convert as convert
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from oldbones.api.documents import read as read
     from oldbones.api.documents import write as write
     from oldbones.api.game import open_game as open_game
-    from oldbones.api.info import info as info
+    from oldbones.api.info.describe import info as info
     from oldbones.api.mod import mod as mod
     from oldbones.api.models import load as load
     from oldbones.api.models import save as save
@@ -41,10 +41,10 @@ _EXPORTS = {
     "api.models": ("load", "save"),
     "api.conversion": ("convert",),
     "api.documents": ("read", "write", "dump", "build"),
-    "api.info": ("info",),
+    "api.info.describe": ("info",),
     "api.check": ("check",),
     "api.compare": ("compare",),
-    "api.batch": ("convert_all",),
+    "api.batch.run": ("convert_all",),
     "api.archives": ("unpack", "pack"),
     "api.game": ("open_game",),
     "api.mod": ("mod",),

@@ -135,7 +135,7 @@ def test_running_again_does_only_what_is_missing(source, out, monkeypatch):
     (out / "a.glb").unlink()
     summary = oldbones.convert_all(source, out)
     assert (summary.converted, summary.up_to_date, visible(out)) == (1, 1, whole)
-    monkeypatch.setattr("oldbones.api.batch.run_job", None)
+    monkeypatch.setattr("oldbones.api.batch.run.run_job", None)
     assert (
         str(oldbones.convert_all(source, out))
         == "0 converted, 0 warned, 0 failed, 2 up to date, 1 skipped as unrelated"
@@ -264,7 +264,7 @@ def test_one_file_loads_no_batch_machinery(source):
     script = "import sys; from oldbones.cli import main; main(sys.argv[1:]); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", script, "convert", source / "a.cir"], capture_output=True, text=True)
     assert (source / "a.glb").exists()
-    assert not {"multiprocessing", "rich", "oldbones.api.batch", "oldbones.converters.tlj.game"} & set(
+    assert not {"multiprocessing", "rich", "oldbones.api.batch.run", "oldbones.converters.tlj.game"} & set(
         done.stdout.split()
     )
 

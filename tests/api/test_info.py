@@ -4,7 +4,7 @@ import struct
 import pytest
 
 import oldbones
-from oldbones.api.info_records import ClipInfo, ClusterInfo, MaterialInfo, MemberInfo, ResourceInfo, TextureInfo
+from oldbones.api.info.records import ClipInfo, ClusterInfo, MaterialInfo, MemberInfo, ResourceInfo, TextureInfo
 from oldbones.converters.tlj.game.archive import Member
 from oldbones.formats.niff import geometry, graph, words
 from oldbones.formats.niff.container import Niff

@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
-from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.bind.recovery import recover_bind, start_pose
 from oldbones.scene import Influences, Material, Mesh, Node, Scene
 from oldbones.scene.algebra import face_normals, unit
 from oldbones.scene.posing import diagonal, joint_to_world, skin

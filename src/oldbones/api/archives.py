@@ -11,7 +11,7 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from oldbones.api.archive_codes import MEMBERS_CHANGED, NOT_ONE_TREE
+from oldbones.api.codes import MEMBERS_CHANGED, NOT_ONE_TREE
 from oldbones.binary import decoded
 from oldbones.converters.options import Options
 from oldbones.diagnostics import InputError, Report, limits

@@ -7,8 +7,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from oldbones.api.codes import CLIP_GUESSED, CLIP_UNPAIRED, NOTHING_TO_COMPARE, TOO_FAR_APART
 from oldbones.api.compare_clips import pairs_by_name
-from oldbones.api.compare_codes import CLIP_GUESSED, CLIP_UNPAIRED, NOTHING_TO_COMPARE, TOO_FAR_APART
 from oldbones.api.models import load_scene
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Diagnostic, InputError, UsageError

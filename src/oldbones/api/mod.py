@@ -15,8 +15,7 @@ from oldbones.api.models import load_scene
 from oldbones.api.skeleton import onto_skeleton
 from oldbones.converters.options import Options
 from oldbones.converters.registry import Export, Original
-from oldbones.converters.tlj.codes import TRACK_MISSING
-from oldbones.converters.tlj.export_cir import Character, build_character
+from oldbones.converters.tlj.exporter import Character, build_character
 from oldbones.converters.tlj.game.archive import Member, rebuilt_archive
 from oldbones.converters.tlj.game.catalogue import Catalogue
 from oldbones.converters.tlj.game.codes import FACE_GONE
@@ -24,6 +23,7 @@ from oldbones.converters.tlj.game.install import is_install, read_catalogue
 from oldbones.converters.tlj.game.mod_targets import Target, choose_target, clip_members
 from oldbones.converters.tlj.game.mod_textures import Wardrobe
 from oldbones.converters.tlj.game.mods import Mods
+from oldbones.converters.tlj.importing.codes import TRACK_MISSING
 from oldbones.diagnostics import InputError, OutputError, Report, UsageError
 from oldbones.diagnostics.codes import BAD_USAGE, OUTPUT_EXISTS, UNKNOWN_FORMAT
 from oldbones.files import Chunks, Input, Source, StrPath, write_files

@@ -18,7 +18,7 @@ from multiprocessing.connection import wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from oldbones.api.batch_codes import INTERNAL_FAULT
+from oldbones.api.batch.codes import INTERNAL_FAULT
 from oldbones.diagnostics import Error
 
 Task = TypeVar("Task")

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from msgspec.structs import astuple
 
-from oldbones.api.info_records import FigureInfo, Info
+from oldbones.api.info.records import FigureInfo, Info
 from oldbones.cli.console import show
 from oldbones.cli.tables import Cell, show_table, show_title
 from oldbones.diagnostics import printable

@@ -36,6 +36,11 @@ _EXAMPLES = """examples:
 `oldbones COMMAND --help` has more. A file or folder given with no command is converted."""
 
 
+class _Help(argparse.RawDescriptionHelpFormatter):
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, width=110)  # to ask the terminal, argparse imports shutil and three compressors
+
+
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> "NoReturn":
         from oldbones.diagnostics import UsageError
@@ -72,9 +77,7 @@ def _execute(arguments: list[str]) -> int:
     from oldbones.cli.arguments import parse
 
     command = import_module(f"oldbones.cli.commands.{name}")
-    parser = _Parser(
-        f"oldbones {name}", description=command.__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = _Parser(f"oldbones {name}", description=command.__doc__, formatter_class=_Help)
     command.configure(parser)
     parser.add_argument("--json", action="store_true", help="give the result as JSON")
     status: int = command.execute(parse(parser, arguments[1:]))
@@ -86,7 +89,7 @@ def _overview() -> argparse.ArgumentParser:
         "oldbones",
         description="Move animated characters between The Longest Journey's CIR, the Nintendo 64's NIFF and glTF.",
         epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
+        formatter_class=_Help,
     )
     parser.add_argument("--version", action="version", version=f"oldbones {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND")

@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-from oldbones.api.batch import Summary
+from oldbones.api.batch.run import Summary
 from oldbones.cli.console import show, show_diagnostics, show_json, show_message
 from oldbones.diagnostics import Report
 

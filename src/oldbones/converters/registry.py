@@ -38,8 +38,8 @@ Importer = Callable[[Source, Options, Report], Scene]
 Exporter = Callable[[Scene, Export], Outputs]
 
 IMPORTERS = {
-    "cir": "tlj.import_cir",
-    "biff": "tlj.import_biff",
+    "cir": "tlj.importer",
+    "biff": "tlj.prop_importer",
     "niff": "niff.importer",
     "gltf": "gltf.importer",
 }
@@ -48,7 +48,7 @@ IMPORTERS = {
 EXPORTERS = {
     "glb": "gltf.exporter",
     "gltf": "gltf.exporter",
-    "cir": "tlj.export_cir",
+    "cir": "tlj.exporter",
     "niff": "niff.exporter",
     "nif": "niff.exporter",
     "obj": "obj",

@@ -6,7 +6,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.bind.recovery import recover_bind, start_pose
 from oldbones.scene import Binding, Influences, Mesh, Morph, Scene
 from oldbones.scene.algebra import cofactors, length
 from oldbones.scene.arrays import Flags, Floats, Integers

@@ -35,7 +35,7 @@ def node_names(scene: Scene) -> list[str]:
 
 
 def corrective_name(joint: str, number: int) -> str:
-    """Name the `number`th corrective child of a joint: see `rigging.correctives`."""
+    """Name the `number`th corrective child of a joint: see `rigging.bind.correctives`."""
     return f"{joint}_fix{number}"
 
 

@@ -6,7 +6,7 @@ import shutil
 from contextlib import redirect_stderr, redirect_stdout
 
 import oldbones
-from oldbones.api.batch_codes import INTERNAL_FAULT
+from oldbones.api.batch.codes import INTERNAL_FAULT
 from oldbones.cli import main
 from oldbones.diagnostics.codes import LIMIT_EXCEEDED
 from oldbones.files import Source

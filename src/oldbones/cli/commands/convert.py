@@ -55,7 +55,7 @@ def execute(args: argparse.Namespace) -> int:
         show_report(convert(inputs[0], args.output, to=args.to, **options), as_json=args.json)
         return 0
 
-    from oldbones.api.batch import convert_all
+    from oldbones.api.batch.run import convert_all
     from oldbones.cli.progress import BatchDisplay
 
     with BatchDisplay(as_json=args.json) as display:

@@ -21,8 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     from pathlib import Path
 
-    from oldbones.api.info import info_or_error
-    from oldbones.api.info_records import Info
+    from oldbones.api.info.describe import info_or_error
+    from oldbones.api.info.records import Info
     from oldbones.cli.console import show, show_diagnostics, show_json
     from oldbones.cli.info_tables import show_info
 

@@ -7,13 +7,13 @@ import numpy as np
 from oldbones.binary import Locator, decoded
 from oldbones.converters.checks.codes import ENGINE_MISREADS, ENGINE_REFUSES, OFF_FORMAT, WEIGHTS_UNBALANCED
 from oldbones.converters.checks.structure import Faults, Findings, first_of, gathered, records_in
-from oldbones.converters.tlj import codes
-from oldbones.converters.tlj.export_cir import MOST_JOINTS
+from oldbones.converters.tlj.exporter import MOST_JOINTS
 from oldbones.converters.tlj.faults import ani_faults, cir_faults, faces_of, joint_parents, posed_joints
 from oldbones.converters.tlj.game.codes import MEMBER_MISSING
-from oldbones.converters.tlj.import_biff import Prop
-from oldbones.converters.tlj.import_xmg import xmg_pixels
-from oldbones.converters.tlj.textures import TextureSets, texture_key
+from oldbones.converters.tlj.importing import codes
+from oldbones.converters.tlj.importing.textures import TextureSets, texture_key
+from oldbones.converters.tlj.importing.xmg import xmg_pixels
+from oldbones.converters.tlj.prop_importer import Prop
 from oldbones.diagnostics import InputError, Report
 from oldbones.diagnostics.codes import BAD_VALUE, NOT_FINITE
 from oldbones.formats.tlj import biff, xrc_payloads

@@ -8,9 +8,9 @@ import numpy as np
 from oldbones.converters.checks.codes import BEYOND_HARDWARE, SDK_IGNORES, WEIGHTS_UNBALANCED
 from oldbones.converters.checks.structure import Faults, Findings, first_of, gathered
 from oldbones.converters.niff import hardware
-from oldbones.converters.niff.export_codes import LIGHT_WEIGHTS
-from oldbones.converters.niff.import_codes import ENTRY_MISSING
+from oldbones.converters.niff.exporting.codes import LIGHT_WEIGHTS
 from oldbones.converters.niff.importing.check_links import parts_by_kind
+from oldbones.converters.niff.importing.codes import ENTRY_MISSING
 from oldbones.converters.niff.importing.file import NiffFile
 from oldbones.diagnostics.codes import INDEX_OUT_OF_RANGE
 from oldbones.formats.niff.geometry import Cluster, Envelope, FullWeightedPart, MorphPart, TriGroup, WeightedPart

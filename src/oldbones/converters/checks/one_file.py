@@ -16,9 +16,9 @@ from oldbones.converters.niff.faults import faults as niff_faults
 from oldbones.converters.niff.importing.file import NiffFile
 from oldbones.converters.options import Options
 from oldbones.converters.registry import IMPORTERS, importer_for
-from oldbones.converters.tlj import codes
 from oldbones.converters.tlj.faults import faces_of
-from oldbones.converters.tlj.textures import texture_key
+from oldbones.converters.tlj.importing import codes
+from oldbones.converters.tlj.importing.textures import texture_key
 from oldbones.diagnostics import Diagnostic, InputError, Report
 from oldbones.diagnostics.codes import LIMIT_EXCEEDED, NOTHING_TO_CONVERT, TEXTURE_MISSING
 from oldbones.files import Source

@@ -4,11 +4,11 @@ import msgspec
 from msgspec.structs import replace
 
 from oldbones import __version__
-from oldbones.converters.gltf.export_appearance import camera_record, light_record, write_materials
-from oldbones.converters.gltf.export_buffer import BufferWriter
-from oldbones.converters.gltf.export_clips import write_clips
-from oldbones.converters.gltf.export_meshes import write_meshes
-from oldbones.converters.gltf.export_rig import Rig, arrange
+from oldbones.converters.gltf.exporting.appearance import camera_record, light_record, write_materials
+from oldbones.converters.gltf.exporting.buffer import BufferWriter
+from oldbones.converters.gltf.exporting.clips import write_clips
+from oldbones.converters.gltf.exporting.meshes import write_meshes
+from oldbones.converters.gltf.exporting.rig import Rig, arrange
 from oldbones.converters.registry import Export
 from oldbones.files import Outputs, legal_file_name, unique_names
 from oldbones.formats.gltf import schema

@@ -1,10 +1,10 @@
 """Any glTF 2.0 to a scene. Node i of the file is node i of the scene."""
 
-from oldbones.converters.gltf.import_clips import import_clips
-from oldbones.converters.gltf.import_common import drop, extras_of
-from oldbones.converters.gltf.import_materials import Materials
-from oldbones.converters.gltf.import_meshes import Meshes
-from oldbones.converters.gltf.import_nodes import import_nodes
+from oldbones.converters.gltf.importing.clips import import_clips
+from oldbones.converters.gltf.importing.common import drop, extras_of
+from oldbones.converters.gltf.importing.materials import Materials
+from oldbones.converters.gltf.importing.meshes import Meshes
+from oldbones.converters.gltf.importing.nodes import import_nodes
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Report
 from oldbones.files import Source

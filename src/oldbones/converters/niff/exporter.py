@@ -4,8 +4,8 @@ from pathlib import PurePath
 
 from msgspec.structs import astuple, replace
 
-from oldbones.converters.niff.export_codes import CLIPS_LEFT_OUT, JUMPS_RAMPED, OBJS_ADDED
 from oldbones.converters.niff.exporting import advice, prepare
+from oldbones.converters.niff.exporting.codes import CLIPS_LEFT_OUT, JUMPS_RAMPED, OBJS_ADDED
 from oldbones.converters.niff.exporting.draft import Draft, identifier
 from oldbones.converters.niff.exporting.materials import Look, add_mats, dressed
 from oldbones.converters.niff.exporting.morphs import within_budget

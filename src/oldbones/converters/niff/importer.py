@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from oldbones.converters.niff.import_codes import MOTION_BAKED
 from oldbones.converters.niff.importing import extras, reach, staging
 from oldbones.converters.niff.importing.baking import Levers, Take
+from oldbones.converters.niff.importing.codes import MOTION_BAKED
 from oldbones.converters.niff.importing.graph import Graph
 from oldbones.converters.niff.importing.layout import Layout
 from oldbones.converters.niff.importing.library import Library

@@ -1,8 +1,8 @@
 """The game's pictures as PNG files: an XMG, or the images of a TM, which may be textures or mouth shapes."""
 
 from oldbones.converters.options import Options
-from oldbones.converters.tlj.import_xmg import xmg_pixels
-from oldbones.converters.tlj.textures import TextureSets
+from oldbones.converters.tlj.importing.textures import TextureSets
+from oldbones.converters.tlj.importing.xmg import xmg_pixels
 from oldbones.diagnostics import InputError, Report
 from oldbones.diagnostics.codes import NOTHING_TO_CONVERT, UNKNOWN_FORMAT
 from oldbones.files import Source, legal_file_name, unique_names

@@ -6,10 +6,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from oldbones.diagnostics import InputError, Report, limits
+from oldbones.rigging.codes import EDITOR_UNDONE, SKELETON_REPEATED, WRONG_SKELETON
 from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.reframe import weighted_nodes
-from oldbones.rigging.skeleton_codes import EDITOR_UNDONE, SKELETON_REPEATED, WRONG_SKELETON
 from oldbones.scene import Mesh, Scene
 from oldbones.scene.arrays import Flags, Integers
 from oldbones.scene.names import node_names

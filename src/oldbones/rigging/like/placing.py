@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from oldbones.files import legal_file_name
-from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.bind.recovery import recover_bind, start_pose
 from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import unflattened

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from oldbones.diagnostics import Report
-from oldbones.rigging.skeleton_codes import EDITOR_UNDONE
+from oldbones.rigging.codes import EDITOR_UNDONE
 from oldbones.scene import Mesh, Scene
 from oldbones.scene.names import distinct_names
 

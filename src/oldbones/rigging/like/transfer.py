@@ -4,6 +4,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from oldbones.diagnostics import InputError, Report
+from oldbones.rigging.codes import EDITOR_UNDONE, JOINT_MOVED, JOINT_UNKNOWN, UNWEIGHTED, WRONG_SKELETON
 from oldbones.rigging.fold import folded, hosts_of, under_new_root
 from oldbones.rigging.like.matching import match_joints, skeleton_copies, wrong_skeleton
 from oldbones.rigging.like.placing import SAME_PLACE, Placing, best_placing
@@ -11,7 +12,6 @@ from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import typical_pose, unflattened
 from oldbones.rigging.rebake import Followers, rebaked
 from oldbones.rigging.reframe import reframed, weighted_nodes
-from oldbones.rigging.skeleton_codes import EDITOR_UNDONE, JOINT_MOVED, JOINT_UNKNOWN, UNWEIGHTED, WRONG_SKELETON
 from oldbones.scene import Clip, Curves, Node, Scene
 from oldbones.scene.algebra import decompose, length, nearest_rotation
 from oldbones.scene.arrays import Flags, Floats, Integers

@@ -4,7 +4,7 @@ import numpy as np
 from msgspec import Struct
 from scipy.sparse import csr_array
 
-from oldbones.rigging.bind import recover_bind, start_pose
+from oldbones.rigging.bind.recovery import recover_bind, start_pose
 from oldbones.scene import Binding, Influences, Scene
 from oldbones.scene.algebra import face_normals, length
 from oldbones.scene.arrays import Floats, Integers

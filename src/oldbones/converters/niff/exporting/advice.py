@@ -6,7 +6,7 @@ import shlex
 import numpy as np
 
 from oldbones.converters.niff import hardware
-from oldbones.converters.niff.export_codes import LIGHT_WEIGHTS, N64_COMMAND
+from oldbones.converters.niff.exporting.codes import LIGHT_WEIGHTS, N64_COMMAND
 from oldbones.diagnostics import Report
 from oldbones.formats.niff.container import Niff
 from oldbones.scene import Scene

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from oldbones.converters.niff.export_codes import LIGHTING_DROPPED, TEXTURE_REDUCED
+from oldbones.converters.niff.exporting.codes import LIGHTING_DROPPED, TEXTURE_REDUCED
 from oldbones.converters.niff.exporting.draft import Draft, appended
 from oldbones.converters.niff.exporting.texels import Fitted, Picture
 from oldbones.converters.niff.exporting.tiles import Atlas, Tile, meshes_on, tiles_of

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
-from oldbones.converters.niff.export_codes import MORPHS_BAKED
+from oldbones.converters.niff.exporting.codes import MORPHS_BAKED
 from oldbones.converters.niff.exporting.motion import Motion
 from oldbones.converters.niff.exporting.pieces import some_triangles
 from oldbones.diagnostics import Report, limits

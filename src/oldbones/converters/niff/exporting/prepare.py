@@ -3,7 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.converters.niff.export_codes import SKIN_NEEDS_2_0
+from oldbones.converters.niff.exporting.codes import SKIN_NEEDS_2_0
 from oldbones.converters.niff.exporting.pieces import some_triangles
 from oldbones.diagnostics import InputError
 from oldbones.rigging.reframe import reframed, with_slots

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from oldbones.binary import Table
-from oldbones.converters.niff.import_codes import MEANING_GUESSED
+from oldbones.converters.niff.importing.codes import MEANING_GUESSED
 from oldbones.converters.niff.importing.file import External, Found, NiffFile, Ref
 from oldbones.converters.niff.importing.library import Library
 from oldbones.converters.niff.importing.motion import NO_ROTATION, ONE, XYZ, ZERO, Motion, Order, Rotation, from_euler

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from oldbones.binary import Table
-from oldbones.converters.niff.import_codes import ENTRY_MISSING
+from oldbones.converters.niff.importing.codes import ENTRY_MISSING
 from oldbones.converters.niff.importing.file import GEOMETRY_LISTS, NODE_LISTS, NiffFile, Ref
 from oldbones.converters.niff.importing.link_fields import LINKS, NAMES, NODE_LINKS
 from oldbones.converters.niff.importing.links import own_links, whole_chain

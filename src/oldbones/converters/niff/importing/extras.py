@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from oldbones.converters.niff.import_codes import ALTERNATIVES, KEPT_IN_EXTRAS
 from oldbones.converters.niff.importing.anim_groups import group_of
+from oldbones.converters.niff.importing.codes import ALTERNATIVES, KEPT_IN_EXTRAS
 from oldbones.converters.niff.importing.file import Found, NiffFile, Ref
 from oldbones.converters.niff.importing.graph import Graph, GraphNode
 from oldbones.converters.niff.importing.links import Link, levels_of_detail

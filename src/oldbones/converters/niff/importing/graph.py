@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from oldbones.converters.niff.import_codes import ALTERNATIVES
+from oldbones.converters.niff.importing.codes import ALTERNATIVES
 from oldbones.converters.niff.importing.file import NODE_LISTS, External, Found, NiffFile, Ref
 from oldbones.converters.niff.importing.library import Library
 from oldbones.converters.niff.importing.links import Link, links_from, own_links, root_links, whole_chain

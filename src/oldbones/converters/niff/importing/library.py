@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from oldbones.binary import decoded
-from oldbones.converters.niff.import_codes import EXTERNAL_MISSING
 from oldbones.converters.niff.importing.checks import document_faults
+from oldbones.converters.niff.importing.codes import EXTERNAL_MISSING
 from oldbones.converters.niff.importing.file import External, Found, NiffFile
 from oldbones.converters.options import Options
 from oldbones.diagnostics import Code, InputError, Report, UsageError

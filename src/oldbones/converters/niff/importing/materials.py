@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.converters.niff.import_codes import LOOK_APPROXIMATED
 from oldbones.converters.niff.importing.base_colour import BaseColour
+from oldbones.converters.niff.importing.codes import LOOK_APPROXIMATED
 from oldbones.converters.niff.importing.combiners import Combiner, Inputs
 from oldbones.converters.niff.importing.file import Found, NiffFile, externals
 from oldbones.converters.niff.importing.geometry import Channels, linear_colours

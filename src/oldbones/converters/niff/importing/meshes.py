@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.converters.niff.import_codes import ENTRY_MISSING, PLANE_NORMALS
+from oldbones.converters.niff.importing.codes import ENTRY_MISSING, PLANE_NORMALS
 from oldbones.converters.niff.importing.file import External, Found
 from oldbones.converters.niff.importing.geometry import Patch, linear_colours, without_repeats
 from oldbones.converters.niff.importing.layout import Layout

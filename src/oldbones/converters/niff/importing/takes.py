@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from oldbones.converters.niff.import_codes import OTHER_NODE_TREE
 from oldbones.converters.niff.importing.anim_groups import constraints_of, group_of, read_motion
+from oldbones.converters.niff.importing.codes import OTHER_NODE_TREE
 from oldbones.converters.niff.importing.file import NODE_LISTS, External, Found, NiffFile, Ref
 from oldbones.converters.niff.importing.graph import Graph, GraphNode
 from oldbones.converters.niff.importing.links import own_links, whole_chain

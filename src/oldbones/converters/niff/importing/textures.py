@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from oldbones.converters.niff.import_codes import LOOK_APPROXIMATED, MEANING_GUESSED
+from oldbones.converters.niff.importing.codes import LOOK_APPROXIMATED, MEANING_GUESSED
 from oldbones.converters.niff.importing.file import Found, externals
 from oldbones.converters.niff.importing.library import Library
 from oldbones.converters.niff.importing.stored_keys import scroll_seconds

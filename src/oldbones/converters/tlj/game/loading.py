@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from oldbones.converters.options import Options
-from oldbones.converters.tlj.clip_fit import LIKE, bone_misfit, mesh_bones
 from oldbones.converters.tlj.faults import read_character
 from oldbones.converters.tlj.game.archive import Member
 from oldbones.converters.tlj.game.catalogue import Figure, Variant
 from oldbones.converters.tlj.game.codes import CLIP_UNREADABLE, CLIPS_OF_OTHER_MESH, OUTFIT_GUESSED
-from oldbones.converters.tlj.import_ani import ClipFile
-from oldbones.converters.tlj.import_cir import assembled_scene
-from oldbones.converters.tlj.textures import TextureSets, texture_key
+from oldbones.converters.tlj.importer import assembled_scene
+from oldbones.converters.tlj.importing.ani import ClipFile
+from oldbones.converters.tlj.importing.clip_fit import LIKE, bone_misfit, mesh_bones
+from oldbones.converters.tlj.importing.textures import TextureSets, texture_key
 from oldbones.diagnostics import InputError, Report
 from oldbones.files import Source, open_source
 from oldbones.formats.identify import identify
@@ -24,7 +24,7 @@ def variant_scene(figure: Figure, variant: Variant, source: Source, options: Opt
     for remark in figure.remarks:
         report.add(remark)
     if identify(source) == "biff":
-        from oldbones.converters.tlj.import_biff import Prop, prop_scene
+        from oldbones.converters.tlj.prop_importer import Prop, prop_scene
 
         prop = Prop(source)
         return prop_scene(figure.name, prop, _textures(variant, prop.texture_names, options, report), options, report)

@@ -13,14 +13,14 @@ from functools import cache
 import numpy as np
 from msgspec.structs import replace
 
-from oldbones.converters.tlj.export_tm import texture_set
+from oldbones.converters.tlj.exporting.tm import texture_set
 from oldbones.converters.tlj.game.archive import Member
 from oldbones.converters.tlj.game.catalogue import Catalogue
 from oldbones.converters.tlj.game.codes import PALETTE_ONLY
 from oldbones.converters.tlj.game.loading import texture_set_of
 from oldbones.converters.tlj.game.mod_targets import Target
 from oldbones.converters.tlj.game.mods import Mods
-from oldbones.converters.tlj.textures import TextureSets, texture_key
+from oldbones.converters.tlj.importing.textures import TextureSets, texture_key
 from oldbones.diagnostics import Report
 from oldbones.diagnostics.codes import FEATURE_DROPPED
 from oldbones.files import Source, open_source, unique_names

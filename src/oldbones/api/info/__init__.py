@@ -1,0 +1,1 @@
+"""Saying what is in a file, with a module for each family of formats."""

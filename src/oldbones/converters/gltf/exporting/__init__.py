@@ -1,0 +1,1 @@
+"""The parts of `exporter`: a scene to a glTF document."""

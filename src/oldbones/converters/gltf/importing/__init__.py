@@ -1,0 +1,1 @@
+"""The parts of `importer`: a glTF document to a scene."""

@@ -1,0 +1,1 @@
+"""The parts of `exporter`: a scene to a CIR with its ANIs and TM."""

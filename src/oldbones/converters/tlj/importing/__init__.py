@@ -1,0 +1,1 @@
+"""The parts of the importers: the game's meshes, clips and pictures to a scene."""
