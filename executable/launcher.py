@@ -3,8 +3,7 @@
 import multiprocessing
 import sys
 
-from oldbones.cli import run
-from oldbones.cli.main import COMMANDS
+from oldbones.cli.main import COMMANDS, run_in_own_process
 
 
 def was_dropped_on_or_clicked(arguments: list[str]) -> bool:
@@ -15,7 +14,7 @@ def was_dropped_on_or_clicked(arguments: list[str]) -> bool:
 if __name__ == "__main__":
     multiprocessing.freeze_support()
     try:
-        run()
+        sys.exit(run_in_own_process())
     finally:
         if was_dropped_on_or_clicked(sys.argv[1:]) and sys.stdin is not None and sys.stdin.isatty():
             print("\nPress Enter to close this window.", file=sys.stderr)

@@ -26,6 +26,10 @@ READING_OPTIONS = {
 }
 WRITING_OPTIONS = {"skin": ["niff", "nif"], "niff_version": ["niff", "nif"], "time": ["obj"]}
 
+# Once glibc has freed a block this large, it keeps smaller ones for reuse instead of returning each to the system.
+# Taking their pages back is otherwise a tenth of a typical conversion. The block itself is never touched.
+np.empty(4 << 20, np.uint8)
+
 
 def load(source: Input, **options: Any) -> Scene:
     """Load a CIR, BIFF, NIFF or glTF from a path, bytes or an open file, with the companions beside it."""

@@ -99,7 +99,15 @@ def _overview() -> argparse.ArgumentParser:
 
 
 def run() -> None:
-    """Be the `oldbones` program: set up the process, run `main` and exit."""
+    """Be the `oldbones` program."""
+    status = run_in_own_process()
+    if "multiprocessing" in sys.modules:  # which has tidying to do
+        sys.exit(status)
+    os._exit(status)  # every file is closed by now, and taking numpy apart would be a tenth of a short run
+
+
+def run_in_own_process() -> int:
+    """Set up the process, run `main`, and flush what it printed."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pool costs a quarter of numpy's import
     gc.set_threshold(100_000)  # collections during imports find nothing
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` tidies up as Ctrl-C does
@@ -107,14 +115,14 @@ def run() -> None:
     try:
         status = main()
         sys.stdout.flush()
+        sys.stderr.flush()
     except KeyboardInterrupt:
         status = _give_up(130, "stopped")
     except BrokenPipeError:  # as after `| head`, which is nothing to complain of
         status = _give_up(1)
     except OSError as error:  # stdout goes to a full disk, say
         status = _give_up(1, str(error))
-    gc.freeze()  # spares the collector a last walk over every module
-    sys.exit(status)
+    return status
 
 
 def _usable(stream: "TextIO | None") -> "TextIO":

@@ -2,17 +2,11 @@
 
 import numpy as np
 
-from oldbones.scene.algebra import length, unit
+from oldbones.scene.algebra import cross, length, unit
 from oldbones.scene.arrays import Floats
 
 _NO_LENGTH = 1e-9
 _X, _Y, _Z = np.eye(3)
-_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
-
-
-def cross(a: Floats, b: Floats) -> Floats:
-    """As `np.cross`, which is slow to start on short arrays."""
-    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def direction(vectors: Floats, otherwise: Floats) -> Floats:

@@ -5,10 +5,16 @@ import numpy as np
 from oldbones.scene.arrays import Floats
 
 IDENTITY_ROTATION = (0.0, 0.0, 0.0, 1.0)
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def dot(a: Floats, b: Floats) -> Floats:
     return np.einsum("...i,...i->...", a, b)
+
+
+def cross(a: Floats, b: Floats) -> Floats:
+    """As `np.cross`, which is slow to start on short arrays."""
+    return a.take(_NEXT, -1) * b.take(_LAST, -1) - a.take(_LAST, -1) * b.take(_NEXT, -1)
 
 
 def length(vectors: Floats) -> Floats:
@@ -42,32 +48,36 @@ def slerp(a: Floats, b: Floats, fraction: Floats) -> Floats:
     return unit(share_a[..., None] * a + share_b[..., None] * b)
 
 
+def _rotation_terms() -> Floats:
+    """Return the (16, 9) map from the products `q qᵀ` to `R - I = 2 (u uᵀ - |u|² I + w [u]×)`, for q = (u, w)."""
+    terms, axes = np.zeros((4, 4, 3, 3)), np.eye(3)
+    terms[:3, :3] = np.einsum("ai,bj->abij", axes, axes) - np.einsum("ab,ij->abij", axes, axes)
+    terms[3, :3] = cross(axes[:, None], axes).swapaxes(1, 2)
+    return (terms + terms.swapaxes(0, 1)).reshape(16, 9)
+
+
+_TERMS = _rotation_terms()  # one product with this is several times faster than a numpy call for each term
+
+
 def rotation_matrix(q: Floats) -> Floats:
     """Return (..., 3, 3) matrices for unit quaternions."""
-    x, y, z, w = np.moveaxis(q, -1, 0)
-    rows = [
-        *(0.5 - y * y - z * z, x * y - z * w, x * z + y * w),
-        *(x * y + z * w, 0.5 - x * x - z * z, y * z - x * w),
-        *(x * z - y * w, y * z + x * w, 0.5 - x * x - y * y),
-    ]
-    return 2 * np.stack(rows, -1).reshape(*q.shape[:-1], 3, 3)
+    terms = _TERMS.astype(np.result_type(q.dtype, np.float32), copy=False)
+    entries = (q[..., :, None] * q[..., None, :]).reshape(-1, 16) @ terms
+    entries[:, ::4] += 1
+    return entries.reshape(*q.shape[:-1], 3, 3)
 
 
 def quaternion(rotation: Floats) -> Floats:
     """Return unit quaternions for (..., 3, 3) rotation matrices.
 
-    Each row below is the answer times four times one of its components. The largest is the best conditioned.
+    The transpose of the map above takes R to `4 q qᵀ`, but for the diagonal. Each row of that is the answer times
+    one of its components, and the largest is the best conditioned.
     """
-    (xx, xy, xz), (yx, yy, yz), (zx, zy, zz) = np.moveaxis(rotation, (-2, -1), (0, 1))
-    rows = [
-        *(1 + xx - yy - zz, xy + yx, xz + zx, zy - yz),
-        *(xy + yx, 1 - xx + yy - zz, yz + zy, xz - zx),
-        *(xz + zx, yz + zy, 1 - xx - yy + zz, yx - xy),
-        *(zy - yz, xz - zx, yx - xy, 1 + xx + yy + zz),
-    ]
-    outer = np.stack(rows, -1).reshape(*rotation.shape[:-2], 4, 4)
-    best = np.einsum("...ii->...i", outer).argmax(-1)
-    return unit(np.take_along_axis(outer, best[..., None, None], -2)[..., 0, :])
+    entries = rotation.reshape(-1, 9)
+    outer = entries @ _TERMS.T
+    outer[:, ::5] += 1 + entries[:, ::4].sum(1, keepdims=True)
+    best = outer.reshape(-1, 4, 4)[np.arange(len(outer)), outer[:, ::5].argmax(1)]
+    return unit(best).reshape(*rotation.shape[:-2], 4)
 
 
 def nearest_rotation(linear: Floats) -> Floats:
@@ -109,7 +119,7 @@ def cofactors(linear: Floats) -> Floats:
 
     That turns normals as the inverse transpose does, and exists for a flattening matrix too.
     """
-    result = np.cross(linear[..., [1, 2, 0], :], linear[..., [2, 0, 1], :])
+    result = cross(linear.take(_NEXT, -2), linear.take(_LAST, -2))
     return result * np.where(dot(result[..., 0, :], linear[..., 0, :]) < 0, -1, 1)[..., None, None]
 
 
@@ -125,4 +135,4 @@ def transform(matrix: Floats, points: Floats) -> Floats:
 
 def face_normals(corners: Floats) -> Floats:
     """Return the front normals of (..., 3, 3) triangles, each twice as long as its triangle's area."""
-    return np.cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])
+    return cross(corners[..., 1, :] - corners[..., 0, :], corners[..., 2, :] - corners[..., 0, :])

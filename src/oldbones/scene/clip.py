@@ -81,7 +81,7 @@ class Curves(Struct, eq=False):
 
     def sample(self, seconds: Floats, rest: Floats) -> Floats:
         """Return (moments, targets, width) values: the curves' own, and `rest` (targets, width) where there is none."""
-        result = np.tile(rest.astype(np.float64), (len(seconds), 1, 1))
+        result = rest.astype(np.float64)[None].repeat(len(seconds), 0)
         if not len(self):
             return result
         first, last, now = self.starts[:-1], self.starts[1:] - 1, np.asarray(seconds, np.float64)[:, None]

@@ -24,11 +24,12 @@ _REST = Clip("", 0.0)
 def local_pose(scene: "Scene", clip: Clip | None = None, seconds: ArrayLike = 0.0) -> tuple[Floats, Floats, Floats]:
     """Return translations, rotations and scales: (nodes, 3 or 4), or (moments, nodes, 3 or 4) for several times."""
     clip, moments = clip or _REST, np.atleast_1d(np.asarray(seconds, np.float64))
+    rest = np.array([(*n.translation, *n.rotation, *n.scale) for n in scene.nodes], np.float64).reshape(-1, 10)
     pick = slice(None) if np.ndim(seconds) else 0
     return (
-        clip.translations.sample(moments, np.reshape([n.translation for n in scene.nodes], (-1, 3)))[pick],
-        clip.rotations.sample(moments, np.reshape([n.rotation for n in scene.nodes], (-1, 4)))[pick],
-        clip.scales.sample(moments, np.reshape([n.scale for n in scene.nodes], (-1, 3)))[pick],
+        clip.translations.sample(moments, rest[:, :3])[pick],
+        clip.rotations.sample(moments, rest[:, 3:7])[pick],
+        clip.scales.sample(moments, rest[:, 7:])[pick],
     )
 
 

@@ -17,8 +17,8 @@ from oldbones.converters.niff.importing.motion import ONE, UNTURNED, ZERO
 from oldbones.converters.niff.importing.rig import Rig
 from oldbones.converters.niff.importing.tracks import Track
 from oldbones.converters.niff.importing.world import Local, World
-from oldbones.rigging.ik import basis, cross, direction
-from oldbones.scene.algebra import apply, dot, length, quaternion
+from oldbones.rigging.ik import basis, direction
+from oldbones.scene.algebra import apply, cross, dot, length, quaternion
 from oldbones.scene.arrays import Floats
 
 _EVEN = 2e-6  # real scales miss 1 by up to 1e-6

@@ -13,8 +13,8 @@ import numpy as np
 
 from oldbones.converters.niff.importing.motion import ONE, UNTURNED, ZERO
 from oldbones.converters.niff.importing.rig import Chain, Rig
-from oldbones.rigging.ik import basis, bend, cross, direction, normal_to
-from oldbones.scene.algebra import apply, length, rotation_matrix
+from oldbones.rigging.ik import basis, bend, direction, normal_to
+from oldbones.scene.algebra import apply, cross, length, rotation_matrix
 from oldbones.scene.arrays import Floats
 
 
