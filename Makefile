@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 export OLDBONES_BLENDER_PYTHON ?= $(CURDIR)/.venv-blender/bin/python
 
-.PHONY: demo test lint judges bench fuzz wheel blender executable clean
+.PHONY: demo test lint judges bench accuracy fuzz wheel blender executable clean
 
 demo: .venv/ready  # convert the examples into out/
 	$(BIN)/oldbones convert examples -o out --force
@@ -23,6 +23,9 @@ judges:  # the Khronos validator, and Blender in a venv of its own, which needs 
 
 bench: .venv/ready
 	$(BIN)/python benchmarks/speed.py $(BENCH_FLAGS)
+
+accuracy: .venv/ready  # needs OLDBONES_CORPUS
+	$(BIN)/python benchmarks/accuracy.py
 
 fuzz: .venv/with-fuzz
 	$(BIN)/python fuzz/run.py $(FUZZ_FLAGS)
