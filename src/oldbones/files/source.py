@@ -91,15 +91,15 @@ class Listing:
     """A folder's names, read once for any number of look-ups."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder, self._names = folder, {entry.name for entry in _entries(folder)}
+        self._folder, self.names = folder, frozenset(entry.name for entry in _entries(folder))
 
     def find(self, name: str) -> Path | None:
-        match = name if name in self._names else self._by_folded_name.get(folded(name))
+        match = name if name in self.names else self._by_folded_name.get(folded(name))
         return None if match is None else self._folder / match
 
     @cached_property
     def _by_folded_name(self) -> dict[str, str]:
-        return {folded(name): name for name in sorted(self._names, reverse=True)}
+        return {folded(name): name for name in sorted(self.names, reverse=True)}
 
 
 def _entries(folder: Path) -> list[os.DirEntry[str]]:
