@@ -39,10 +39,6 @@ class Variant(Struct, frozen=True):
     own_clips: tuple[Member, ...] = ()
     """The clips that the game is known to play on this very mesh."""
 
-    @property
-    def low_detail(self) -> bool:
-        return self.twin_of is not None
-
 
 class Figure(Struct, frozen=True):
     """A character, a prop, or a mesh that no tree names."""
