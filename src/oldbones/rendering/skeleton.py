@@ -5,7 +5,8 @@ import numpy as np
 from oldbones.rendering.studio import BEAD_RADIUS, BONE_COLOUR, BONE_RADIUS
 from oldbones.scene import Material, Scene
 from oldbones.scene.algebra import face_normals, length, unit
-from oldbones.scene.arrays import Flags, Floats, Integers
+from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.posing import weighted_nodes
 from oldbones.scene.still import Still
 
 # An octahedron's corners are its tail, its tip, and four around its waist.
@@ -14,10 +15,7 @@ _FACES = np.array([face for a, b in ((2, 3), (3, 4), (4, 5), (5, 2)) for face in
 
 def joints_of(scene: Scene) -> Integers:
     """Return the nodes of skeletons and skins. A model that has neither is shown by all its nodes."""
-    chosen: Flags = np.array([node.is_joint for node in scene.nodes], bool)
-    for mesh in scene.meshes:
-        if mesh.skinned:
-            chosen[mesh.influences.joints[mesh.influences.weights > 0]] = True
+    chosen = weighted_nodes(scene, skinned_only=True) | np.array([node.is_joint for node in scene.nodes], bool)
     return np.flatnonzero(chosen) if chosen.any() else np.arange(len(chosen))
 
 

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from oldbones.rigging.bind.recovery import recover_bind, start_pose
 from oldbones.scene import Binding, Influences, Mesh, Morph, Scene
 from oldbones.scene.algebra import cofactors, length
-from oldbones.scene.arrays import Flags, Floats, Integers
+from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.posing import by_joint
 
 
@@ -24,15 +24,6 @@ def inverse_binds(scene: Scene, bindings: Iterable[Binding | None]) -> dict[Bind
             result[binding] = np.tile(np.eye(4), (len(scene.nodes), 1, 1))
             result[binding][binding.joints] = binding.mesh_to_joint
     return result
-
-
-def weighted_nodes(scene: Scene, *, skinned_only: bool = False) -> Flags:
-    """Return (nodes,) whether each moves some vertex directly."""
-    weighted = np.zeros(len(scene.nodes), bool)
-    for mesh in scene.meshes:
-        if mesh.skinned or not skinned_only:
-            weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
-    return weighted
 
 
 def vertex_moments(scene: Scene) -> Floats:

@@ -15,12 +15,12 @@ from oldbones.rigging.codes import JOINTS_DROPPED, JOINTS_MERGED
 from oldbones.rigging.fold import folded, hosts_of, moving_nodes, under_new_root
 from oldbones.rigging.moments import typical_pose, unflattened
 from oldbones.rigging.rebake import Followers, rebaked, rest_nodes
-from oldbones.rigging.reframe import inverse_binds, reframed, vertex_centres, weighted_nodes
+from oldbones.rigging.reframe import inverse_binds, reframed, vertex_centres
 from oldbones.scene import Mesh, Scene
 from oldbones.scene.algebra import affine, apply, compose, nearest_rotation, unit
 from oldbones.scene.arrays import Flags, Floats
 from oldbones.scene.names import corrected_joint
-from oldbones.scene.posing import accumulate
+from oldbones.scene.posing import accumulate, weighted_nodes
 from oldbones.scene.tree import with_ancestors
 
 

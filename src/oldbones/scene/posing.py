@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from oldbones.diagnostics import limits
 from oldbones.scene.algebra import cofactors, compose, unit
-from oldbones.scene.arrays import Floats, Integers
+from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.clip import Clip
 from oldbones.scene.mesh import Influences, Mesh
 
@@ -107,6 +107,15 @@ def normals(scene: "Scene", clip: Clip | None = None, seconds: float = 0.0) -> F
     """Return (V, 3) unit normals for `positions`."""
     to_world = joint_to_world(scene, clip, seconds)
     return np.concatenate([np.empty((0, 3)), *(skin_normals(part, to_world) for part in morphed(scene, clip, seconds))])
+
+
+def weighted_nodes(scene: "Scene", *, skinned_only: bool = False) -> Flags:
+    """Return (nodes,) whether each moves some vertex directly."""
+    weighted = np.zeros(len(scene.nodes), bool)
+    for mesh in scene.meshes:
+        if mesh.skinned or not skinned_only:
+            weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
+    return weighted
 
 
 def all_triangles(meshes: Sequence[Mesh], to_world: Floats | None = None) -> Integers:

@@ -18,7 +18,7 @@ from oldbones.scene import Binding, Influences, Mesh, Node, Scene
 from oldbones.scene.algebra import affine, length, quaternion
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.names import corrective_name
-from oldbones.scene.posing import EXACT, by_joint, diagonal, joint_to_world, skin
+from oldbones.scene.posing import EXACT, by_joint, diagonal, joint_to_world, skin, weighted_nodes
 from oldbones.scene.tree import with_ancestors
 
 
@@ -65,18 +65,15 @@ class _Binder:
         self.size, self.worst = self._diagonal(self.shown), 0.0
 
     def bind(self, meshes: list[Mesh], binding: Binding | None) -> Skin:
+        own = replace(self.scene, meshes=meshes)
         if binding is None:
-            joint_to_mesh = recover_bind(
-                replace(self.scene, meshes=meshes), self.start, affine=not self.scene.loose_rest
-            )
+            joint_to_mesh = recover_bind(own, self.start, affine=not own.loose_rest)
         else:
             joint_to_mesh = self._stated(binding)
         mesh_to_joint = np.linalg.inv(joint_to_mesh)
         merger = Merger(joint_to_mesh, mesh_to_joint, self._unflattened)
         merged = {mesh: merger.merge(mesh.influences) for mesh in meshes}
-        weighted = np.zeros(len(self.scene.nodes), bool)
-        for mesh in meshes:
-            weighted[mesh.influences.joints[mesh.influences.weights > 0]] = True
+        weighted = weighted_nodes(own)
         magnification, size = self._magnification(mesh_to_joint, weighted), self.size
         if magnification * _largest_error(merged) > EXACT * size:
             size = self._compact_size

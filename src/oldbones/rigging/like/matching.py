@@ -9,10 +9,10 @@ from oldbones.diagnostics import InputError, Report, limits
 from oldbones.rigging.codes import EDITOR_UNDONE, SKELETON_REPEATED, WRONG_SKELETON
 from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.like.tidying import without_number
-from oldbones.rigging.reframe import weighted_nodes
 from oldbones.scene import Mesh, Scene
 from oldbones.scene.arrays import Flags, Integers
 from oldbones.scene.names import node_names
+from oldbones.scene.posing import weighted_nodes
 from oldbones.scene.tree import with_ancestors
 
 

@@ -15,12 +15,12 @@ from oldbones.rigging.bind.recovery import recover_bind, start_pose
 from oldbones.rigging.fold import hosts_of
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import unflattened
-from oldbones.rigging.reframe import vertex_moments, weighted_nodes
+from oldbones.rigging.reframe import vertex_moments
 from oldbones.rigging.similarity import similarity
 from oldbones.scene import Clip, Scene
 from oldbones.scene.algebra import affine, length, nearest_rotation, transform
 from oldbones.scene.arrays import Flags, Floats, Integers
-from oldbones.scene.posing import accumulate, diagonal, joint_to_world, local_pose
+from oldbones.scene.posing import accumulate, diagonal, joint_to_world, local_pose, weighted_nodes
 from oldbones.scene.tree import depth_first, with_ancestors
 
 SAME_PLACE = 1e-4

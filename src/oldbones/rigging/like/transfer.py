@@ -11,12 +11,12 @@ from oldbones.rigging.like.placing import SAME_PLACE, Placing, best_placing
 from oldbones.rigging.like.tidying import without_number
 from oldbones.rigging.moments import typical_pose, unflattened
 from oldbones.rigging.rebake import Followers, rebaked
-from oldbones.rigging.reframe import reframed, weighted_nodes
+from oldbones.rigging.reframe import reframed
 from oldbones.scene import Clip, Curves, Node, Scene
 from oldbones.scene.algebra import decompose, length, nearest_rotation
 from oldbones.scene.arrays import Flags, Floats, Integers
 from oldbones.scene.names import corrected_joint
-from oldbones.scene.posing import local_pose
+from oldbones.scene.posing import local_pose, weighted_nodes
 from oldbones.scene.tree import with_ancestors
 
 # Shares of the diagonal

@@ -9,10 +9,10 @@ from oldbones.converters.niff.hardware import MOST_CHILDREN
 from oldbones.formats.niff import animation
 from oldbones.formats.niff.graph import Obj
 from oldbones.formats.niff.words import NONE
-from oldbones.rigging.reframe import weighted_nodes
 from oldbones.scene import Scene
 from oldbones.scene.arrays import Floats, Integers
 from oldbones.scene.names import node_names
+from oldbones.scene.posing import weighted_nodes
 from oldbones.scene.tree import depth_first
 
 _LINEAR = 1
